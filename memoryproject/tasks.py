@@ -1,4 +1,4 @@
-"""What django-q2 runs."""
+"""What django-q2 runs. Stored schedules and queued tasks name these, so they keep their paths."""
 
 import time
 from datetime import timedelta
@@ -9,6 +9,7 @@ from django_q.models import Task
 
 from memoryproject.operations.account import tidying
 from memoryproject.operations.context import usage
+from memoryproject.operations.lifecycle import schedules
 from memoryproject.operations.work import jobs, processing
 
 FAILURES_KEPT = timedelta(days=7)
@@ -38,3 +39,8 @@ def sweep() -> None:
     tidying.tidy_now_and_then()
     # django-q2 saves each task that fails, whatever its `save_limit`, and never removes one.
     Task.objects.filter(stopped__lt=timezone.now() - FAILURES_KEPT).delete()
+
+
+def upkeep(step: str, after: int = 0) -> None:
+    """Scheduled decay or archiving, for the first active tenant whose id follows `after`."""
+    schedules.take_turns(step, after)

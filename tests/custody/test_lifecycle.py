@@ -189,7 +189,7 @@ def test_the_schedules_follow_the_settings_and_reach_each_tenant(owner, outsider
     def queued():
         tasks = [SignedPackage.loads(row.payload) for row in OrmQ.objects.order_by("pk")]
         OrmQ.objects.all().delete()
-        return [task["args"] for task in tasks if task["func"].endswith("schedules.take_turns")]
+        return [task["args"] for task in tasks if task["func"] == "memoryproject.tasks.upkeep"]
 
     for caller in (owner, outsider):
         caller.remember("The hall smelled of paint.", t_ref="2015-01-01")

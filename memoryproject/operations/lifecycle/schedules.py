@@ -12,6 +12,7 @@ from memoryproject.operations.lifecycle.archiving import archive_candidates
 from memoryproject.operations.lifecycle.communities import rebuild_communities
 from memoryproject.operations.lifecycle.decay import recompute_decay
 
+TASK = "memoryproject.tasks.upkeep"
 MOST_MINUTES = 32_767  # All that django-q2's column holds.
 
 
@@ -25,7 +26,7 @@ def install() -> None:
     }
     with transaction.atomic(), connection.cursor() as cursor:
         # Names are not unique, and several workers may start at once.
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [__name__])
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [TASK])
         for step, seconds in intervals.items():
             minutes = min(math.ceil(seconds / 60), MOST_MINUTES)
             earlier = Schedule.objects.filter(name=f"lifecycle {step}")
@@ -33,7 +34,7 @@ def install() -> None:
             if settings.LIFECYCLE_ENABLED and not earlier.exists():
                 Schedule.objects.create(
                     name=f"lifecycle {step}",
-                    func=f"{__name__}.take_turns",
+                    func=TASK,
                     args=repr(step),
                     schedule_type=Schedule.MINUTES,
                     minutes=minutes,
@@ -47,7 +48,7 @@ def take_turns(step: str, after: int = 0) -> None:
 
     active = Tenant.objects.filter(state=Tenant.State.ACTIVE, pk__gt=after)
     if settings.LIFECYCLE_ENABLED and (tenant := active.order_by("pk").first()):
-        async_task(f"{__name__}.take_turns", step, tenant.pk)
+        async_task(TASK, step, tenant.pk)
         keeper, confirmed = Principal.of(tenant), {"confirmed": True}
         if step == "decay":
             recompute_decay(keeper, confirmed)
