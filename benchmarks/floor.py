@@ -20,8 +20,8 @@ def measure(slug: str, queries: list[str]) -> list[float]:
     from accounts.scope import tenant_scope
     from memoryproject.management.base import caller
     from retrieval.embedders import embedder
-    from retrieval.terms import term_id, terms_of
-    from retrieval.vectors import literal, space_of
+    from retrieval.index.terms import term_id, terms_of
+    from retrieval.index.vectors import literal, space_of
 
     tenant_id, model = caller(slug).tenant_id, embedder.get()
     kind, seconds = f"halfvec({model.dimension})", []

@@ -21,9 +21,9 @@ def measure(path: Path) -> dict[str, float]:
     from accounts.tenants import principal_of
     from extraction.files.sandbox import Sandbox
     from memoryproject.management.base import owner
-    from memoryproject.operations.importing.importer import Importer
-    from memoryproject.operations.importing.paths import import_path
-    from memoryproject.operations.work.bulk import alongside
+    from memoryproject.operations.imports.importer import Importer
+    from memoryproject.operations.imports.paths import import_path
+    from memoryproject.operations.jobs.import_runner import alongside
 
     actor = principal_of(owner(f"import-{secrets.token_hex(4)}", create=True))
     database = psutil.Process(connection.connection.info.backend_pid)

@@ -19,11 +19,11 @@ def measure(tenant: str) -> None:
     from django.test.utils import CaptureQueriesContext
 
     from accounts.tenants import principal_of
+    from memoryproject.auth.signin import sessions
     from memoryproject.management.base import owner
-    from memoryproject.operations.browsing.graph import neighbours
-    from memoryproject.operations.browsing.overview import overview
-    from memoryproject.operations.context.recall import assemble_context
-    from memoryproject.signin import sessions
+    from memoryproject.operations.browse.graph import neighbours
+    from memoryproject.operations.browse.overview import overview
+    from memoryproject.operations.recall.context import assemble_context
 
     membership = owner(tenant)
     reader = principal_of(membership)

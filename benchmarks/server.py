@@ -20,7 +20,7 @@ import psutil
 
 from benchmarks import processes
 from benchmarks.scores import Answer
-from memoryproject.local.folder import Folder
+from memoryproject.datafolder.folder import Folder
 
 COMMAND = str(Path(sys.executable).with_name("memory_mcp"))
 PACKAGES = ("accounts", "extraction", "memory", "memoryproject", "retrieval")

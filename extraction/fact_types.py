@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from memory.claims.statements import ClaimKind, Statement
 from memory.models import FactType
-from memory.statements import ClaimKind, Statement
 
 _CUES = {
     FactType.DECISION: r"(?<!n't )(?<!not )(?<!n’t )decided|^decision|decision (?:is|was)|chose"

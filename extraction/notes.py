@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from extraction.files.days import readings
+from extraction.files.date_cells import readings
 from extraction.files.outline import tidy
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import Any
 
 from accounts.errors import Invalid
 from accounts.principal import Trust
-from memory.credentials import is_secret
 from memory.models import Form
 from memory.redaction import MARK, redact, redact_json, storable
+from memory.redaction.credentials import is_secret
 
 
 @dataclass(kw_only=True)

@@ -8,9 +8,10 @@ from django.db import connection
 
 from accounts.errors import NotFound
 from accounts.principal import Principal
-from memory import facts, ids, tombstones
+from memory import facts, ids
 from memory.clock import Write
 from memory.drafts import Draft, Piece, speaks_as_author
+from memory.erasure import tombstones
 from memory.models import Episode, Fact, Source
 
 

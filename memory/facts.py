@@ -9,11 +9,11 @@ from django.db.models import Q
 from accounts.errors import NotFound
 from accounts.principal import Principal
 from memory import ids
+from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
 from memory.drafts import Piece
 from memory.models import Episode, Fact, FactVersion, Invalidation, Occurrence, Proposal
 from memory.redaction import redact
-from memory.settling import settle
 
 Wording = tuple[str, str]  # heading, text
 
@@ -49,7 +49,7 @@ def record(write: Write, revisions: Sequence[Revision]) -> list[list[Fact]]:
     write.add(occurrences)
     write.add([FactVersion(fact=fact, valid_from=fact.episode.t_ref) for fact in every_new])
     write.add(removals)
-    settle(write, [removal.fact_id for removal in removals])
+    recompute_versions(write, [removal.fact_id for removal in removals])
     return new_facts
 
 
@@ -92,7 +92,7 @@ def invalidate(write: Write, fact: Fact, *, reason: str, t_invalid: datetime | N
         author=write.actor.author,
     )
     write.add([retraction])
-    settle(write, [fact.pk])
+    recompute_versions(write, [fact.pk])
     return True
 
 

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef
 
+from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
 from memory.models import Episode, Fact, Invalidation
-from memory.settling import settle
 
 
 def remove(write: Write, episodes: Collection[Episode], *, at: datetime, reason: str) -> None:
@@ -25,7 +25,7 @@ def remove(write: Write, episodes: Collection[Episode], *, at: datetime, reason:
         for pk in facts.values_list("pk", flat=True)
     ]
     write.add(removals)
-    settle(write, [removal.fact_id for removal in removals])
+    recompute_versions(write, [removal.fact_id for removal in removals])
 
 
 def is_removed() -> Exists:

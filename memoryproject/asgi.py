@@ -7,12 +7,12 @@ from django.core.asgi import get_asgi_application
 os.environ["DJANGO_SETTINGS_MODULE"] = "memoryproject.settings"
 _django = get_asgi_application()
 
-from memoryproject import store  # noqa: E402  These need the apps to be loaded.
 from memoryproject.mcp.route import with_mcp  # noqa: E402
+from memoryproject.server import store  # noqa: E402  These need the apps to be loaded.
 from memoryproject.web.body_limit import limit_bodies  # noqa: E402
-from memoryproject.web.observing import observe  # noqa: E402
 from memoryproject.web.overload import shed_load  # noqa: E402
 from memoryproject.web.proxies import behind_proxies  # noqa: E402
+from memoryproject.web.request_logging import observe  # noqa: E402
 
 application = behind_proxies(observe(shed_load(limit_bodies(with_mcp(_django)))))
 store.use_pool()

@@ -17,9 +17,9 @@ from accounts.errors import Failure, Invalid
 NEED_THE_DATABASE = {"dbshell", "makemigrations", "migrate", "qcluster", "shell", "showmigrations"}
 # These start without Django, whose settings take a second to load and create the data folder.
 STANDALONE = {
-    "doctor": "memoryproject.doctor.command",
-    "hook": "memoryproject.hooks.command",
-    "init": "memoryproject.hosts",
+    "doctor": "memoryproject.client.doctor.command",
+    "hook": "memoryproject.client.hooks.command",
+    "init": "memoryproject.client.hosts",
 }
 HELP = ("help", "-h", "--help")
 
@@ -79,8 +79,8 @@ def _run_in_django(name: str, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line, get_commands
 
     django.setup()
-    from memoryproject import store
-    from memoryproject.operations.calls.failures import only_failures
+    from memoryproject.operations.framework.errors import translate_errors
+    from memoryproject.server import store
 
     if name in HELP:
         print(_overview())
@@ -88,7 +88,7 @@ def _run_in_django(name: str, arguments: list[str]) -> None:
     command = name.replace("-", "_")
     if command not in get_commands():
         raise Invalid(f"{name}: is not a command.", guidance="`memory_mcp help` lists them.")
-    with only_failures():
+    with translate_errors():
         if command in NEED_THE_DATABASE and "--help" not in arguments:
             store.start()
             if command == "migrate":

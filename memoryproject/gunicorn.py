@@ -14,7 +14,7 @@ from typing import Any
 
 from uvicorn_worker import UvicornWorker
 
-from memoryproject.logs import Formatter
+from memoryproject.server.logs import Formatter
 from memoryproject.settings import SHUTDOWN_GRACE_SECONDS
 
 ACCEPTED_AT_ONCE = 32
@@ -85,7 +85,7 @@ def on_exit(server: object) -> None:
 
 def post_worker_init(worker: object) -> None:
     """Models are loaded after the fork, and without holding up the first request."""
-    from memoryproject.operations.work.processing import MODELS
+    from memoryproject.operations.jobs.runner import MODELS
 
     gc.set_threshold(50_000)  # As `cli.main` does, which gunicorn does not pass through.
     for model in MODELS:

@@ -7,10 +7,10 @@ from django.conf import settings
 from django.utils import timezone
 from django_q.models import Task
 
-from memoryproject.operations.account import tidying
-from memoryproject.operations.context import usage
+from accounts import tidying
+from memoryproject.operations.jobs import jobs, runner
 from memoryproject.operations.lifecycle import schedules
-from memoryproject.operations.work import jobs, processing
+from retrieval import usage
 
 FAILURES_KEPT = timedelta(days=7)
 
@@ -25,14 +25,14 @@ def work() -> None:
     waiting = sorted(jobs.tenants_with_work(), key=lambda pk: _last_served.get(pk, 0))
     for tenant_id in waiting:
         _last_served[tenant_id] = time.monotonic()
-        if processing.work(tenant_id):
+        if runner.work(tenant_id):
             jobs.wake(tenant_id)
             return
 
 
 def sweep() -> None:
     """Picks up the jobs that nobody was told of, or whose worker died."""
-    processing.refund_interrupted()
+    runner.refund_interrupted()
     for tenant_id in jobs.tenants_with_work()[: settings.Q_CLUSTER["workers"]]:
         jobs.wake(tenant_id)
     usage.prune_now_and_then()

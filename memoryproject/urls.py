@@ -2,9 +2,9 @@
 
 from django.urls import include, path
 
-from memoryproject import metrics
 from memoryproject.mcp.view import mcp
 from memoryproject.pages.home import home
+from memoryproject.server import metrics
 from memoryproject.web import error_pages, health
 
 urlpatterns = [
@@ -16,9 +16,9 @@ urlpatterns = [
     path("health/live", health.live),
     path("health/ready", health.ready),
     path("metrics", metrics.scrape),
-    path("", include("memoryproject.oauth.urls")),
-    path("", include("memoryproject.signin.urls")),
-    path("account/", include("memoryproject.account.pages")),
+    path("", include("memoryproject.auth.oauth.urls")),
+    path("", include("memoryproject.auth.signin.urls")),
+    path("account/", include("memoryproject.pages.account")),
     path("memory/", include("memoryproject.pages.urls")),
     path("", home),
 ]

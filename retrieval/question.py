@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memory.dates import Period, find_periods
-from retrieval.terms import terms_of
-from retrieval.traits import Trait
+from retrieval.index.terms import terms_of
+from retrieval.index.traits import Trait
 
 _ABOUT_THE_ASSISTANT = re.compile(
     r"\b(?:you|assistant)(?:'ve|'d| had| have)? (?:\w+ )?"

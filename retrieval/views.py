@@ -1,4 +1,4 @@
-"""Other ways to look at a memory than by rank. Each sees only what its lens admits."""
+"""Other ways to look at a memory than by rank. Each sees only what its filters admit."""
 
 import re
 from collections import Counter
@@ -8,9 +8,9 @@ from typing import Literal
 from django.db import connection
 
 from accounts.principal import Trust
-from retrieval.beliefs import Belief, beliefs_about
-from retrieval.lens import Lens
-from retrieval.narrowing import narrowed
+from retrieval.facts import FactView, read_facts
+from retrieval.filters import Filters
+from retrieval.ranking.small_scope import narrowed
 
 ViewMode = Literal["ranked", "timeline", "wake_up", "facets", "map"]
 Section = Literal["persona", "latest", "promises"]
@@ -49,45 +49,45 @@ def default_view(query: str) -> ViewMode:
     return "timeline" if _ASKS_FOR_A_SEQUENCE.search(query) else "ranked"
 
 
-def wake_up(lens: Lens, budget: int) -> list[tuple[Section, Belief]]:
+def wake_up(filters: Filters, budget: int) -> list[tuple[Section, FactView]]:
     """The sections take turns, so that cutting the list short leaves some of each."""
     sections: dict[Section, list[int]] = {}
     section_of: dict[int, Section] = {}
-    lens = narrowed(lens)
+    filters = narrowed(filters)
     for section, of_version, of_origin in _SECTIONS:
-        for pk in _newest(lens, of_version, of_origin, budget + len(section_of)):
+        for pk in _newest(filters, of_version, of_origin, budget + len(section_of)):
             if pk not in section_of:
                 section_of[pk] = section
                 sections.setdefault(section, []).append(pk)
     chosen = [pk for pk in chain(*zip_longest(*sections.values())) if pk is not None][:budget]
-    beliefs = beliefs_about(lens, chosen)
+    beliefs = read_facts(filters, chosen)
     return [(section_of[pk], beliefs[pk]) for pk in chosen if pk in beliefs]
 
 
-def _newest(lens: Lens, of_version: str, of_origin: str, wanted: int) -> list[int]:
-    """Facts that hold at the lens's moment. Sorted first, so that few have their origin read."""
-    if lens.few is not None:
+def _newest(filters: Filters, of_version: str, of_origin: str, wanted: int) -> list[int]:
+    """Facts that hold at the filters' moment. Sorted first, so that few have their origin read."""
+    if filters.few is not None:
         of_version += f""" AND fact_id = ANY(ARRAY(
-            SELECT unnest(fact_ids) FROM retrieval_passage WHERE {lens.counts("id")}
+            SELECT unnest(fact_ids) FROM retrieval_passage WHERE {filters.counts("id")}
         ))"""
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
             SELECT version.fact_id
             FROM (SELECT fact_id, valid_from FROM memory_factversion version
-                  WHERE tenant_id = %(tenant)s AND {lens.admits_version("version")}
+                  WHERE tenant_id = %(tenant)s AND {filters.admits_version("version")}
                     AND valid_from <= %(moment)s AND coalesce(valid_to > %(moment)s, true)
                     AND {of_version}
                   ORDER BY valid_from DESC, fact_id DESC OFFSET 0) version, {_ORIGIN}
-            WHERE {lens.admits_origin("source")} AND {of_origin}
+            WHERE {filters.admits_origin("source")} AND {of_origin}
             ORDER BY version.valid_from DESC, version.fact_id DESC LIMIT %(wanted)s
             """,
-            lens.parameters | {"moment": lens.moment, "wanted": wanted},
+            filters.parameters | {"moment": filters.moment, "wanted": wanted},
         )
         return [pk for (pk,) in cursor.fetchall()]
 
 
-def facets(lens: Lens) -> dict[str, Counter[str]]:
+def facets(filters: Filters) -> dict[str, Counter[str]]:
     """How many facts have each project, type, source type, speaker and tag."""
     with connection.cursor() as cursor:
         cursor.execute(
@@ -95,10 +95,10 @@ def facets(lens: Lens) -> dict[str, Counter[str]]:
             SELECT source.project, version.type, source.type, episode.speaker, source.tags, count(*)
             FROM memory_factversion version, {_ORIGIN}
             WHERE version.tenant_id = %(tenant)s
-              AND {lens.admits_version("version")} AND {lens.admits_origin("source")}
+              AND {filters.admits_version("version")} AND {filters.admits_origin("source")}
             GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5
             """,
-            lens.parameters,
+            filters.parameters,
         )
         groups = cursor.fetchall()
     counts: dict[str, Counter[str]] = {name: Counter() for name in FACETS}

@@ -17,13 +17,13 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "memoryproject.settings"
 gc.set_threshold(50_000)  # As the command does.
 django.setup()
 
-from memoryproject import store  # noqa: E402
-from memoryproject.operations.work import jobs  # noqa: E402
+from memoryproject.operations.jobs import jobs  # noqa: E402
+from memoryproject.server import store  # noqa: E402
 from retrieval.embedders import embedder  # noqa: E402
-from tests.browser import browser, page, site  # noqa: E402, F401
-from tests.cast import Caller  # noqa: E402
-from tests.installation import Installation  # noqa: E402
-from tests.scheduling import pytest_collection_modifyitems  # noqa: E402, F401
+from tests.support.browser import browser, page, site  # noqa: E402, F401
+from tests.support.cast import Caller  # noqa: E402
+from tests.support.installation import Installation  # noqa: E402
+from tests.support.scheduling import pytest_collection_modifyitems  # noqa: E402, F401
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")

@@ -14,7 +14,7 @@ from benchmarks.faults import checks, run
 from benchmarks.faults.deployment import Deployment, deployed
 from benchmarks.processes import find_program
 from benchmarks.server import compile_packages
-from memoryproject import places
+from memoryproject.datafolder import locations
 
 
 def main() -> None:
@@ -31,7 +31,7 @@ def main() -> None:
     logs, is_unsafe = options.pop("logs"), options.pop("unsafe_commits")
     if not find_program("pgbouncer"):
         parser.error("pgbouncer is not installed")
-    settings.configure(CACHE_DIR=places.cache_dir())
+    settings.configure(CACHE_DIR=locations.cache_dir())
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     compile_packages()
     plan = run.Plan(**options)

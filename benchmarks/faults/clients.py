@@ -16,7 +16,7 @@ from benchmarks.server import mcp_headers, post, tool_call
 
 EMPLOYERS = ["Acme", "Globex", "Initech", "Hooli", "Vandelay", "Umbrella"]
 QUESTION = "Where does Dana work?"
-PATIENCE_SECONDS = 180
+TIMEOUT_SECONDS = 180
 MARKER = re.compile(r"ref(?P<tenant>\d+)x\d+x\d+")
 
 Reply = dict[str, Any]
@@ -62,7 +62,7 @@ class Tenant:
     def call(self, tool: str, chance: Random, **arguments: Any) -> Reply:
         """Repeats the call, on either replica, until the answer is one that is not retryable."""
         request, headers = tool_call(tool, **arguments), mcp_headers(self.key)
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < deadline:
             try:
                 with self.balancer.port(chance) as port:
@@ -72,7 +72,7 @@ class Tenant:
             if not reply.get("retryable"):
                 return reply
             time.sleep(chance.uniform(0.2, 0.8))
-        raise Unanswered(f"{tool} had no answer for {PATIENCE_SECONDS} s")
+        raise Unanswered(f"{tool} had no answer for {TIMEOUT_SECONDS} s")
 
     def beliefs(self, project: str, chance: Random, **snapshot: str) -> tuple[Reply, Beliefs]:
         """A project holds so few facts that one reply has them all."""

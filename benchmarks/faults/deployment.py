@@ -20,8 +20,8 @@ import psycopg
 from benchmarks import processes
 from benchmarks.faults.embeddings import Endpoint
 from benchmarks.server import COMMAND
-from memoryproject.local import postgres
-from memoryproject.local.folder import DATABASE, ROLE, Folder
+from memoryproject.datafolder.folder import DATABASE, ROLE, Folder
+from memoryproject.server import postgres
 
 BOUNCER = """
 [databases]

@@ -17,7 +17,7 @@ TENANTS, NOTES = 4, 500
 CLIENTS = (1, 8, 32)
 # A web process admits 256 requests, and the bytes of 8 of the largest bodies.
 TOO_MANY, TOO_MANY_LARGE = 512, 64
-MOST_GROWTH_MB = 512  # The large bodies that are on offer at any moment come to as much.
+MAX_GROWTH_MB = 512  # The large bodies that are on offer at any moment come to as much.
 BACKLOG_SECONDS = 60
 QUICK = 0.25  # The longest that a refusal may take, as a share of an answer in the same round.
 
@@ -59,7 +59,7 @@ class Run:
             "refusals were slow": clients == TOO_MANY
             and outcomes.refused
             and median(outcomes.refused) > QUICK * median(outcomes.answered or [0]),
-            "memory grew too much": peak["web_mb"] - before > MOST_GROWTH_MB,
+            "memory grew too much": peak["web_mb"] - before > MAX_GROWTH_MB,
         }
         self.breaches += [f"{name}: {breach}" for breach, holds in broken.items() if holds]
 

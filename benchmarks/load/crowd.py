@@ -10,7 +10,7 @@ from random import Random
 
 from benchmarks.server import Response, Tenant
 
-MOST_CALLS = 2000  # by one client
+MAX_CALLS = 2000  # by one client
 PAUSE_SECONDS = 2  # after a refusal, as its Retry-After asks
 
 
@@ -66,7 +66,7 @@ def send(
     outcomes, began = Outcomes(), time.monotonic()
 
     def client(number: int, own: Random) -> None:
-        for _ in range(MOST_CALLS):
+        for _ in range(MAX_CALLS):
             if time.monotonic() - began > seconds:
                 return
             try:

@@ -11,8 +11,8 @@ from benchmarks.tuning import verdicts, weights
 from benchmarks.tuning.embeddings import Embeddings
 from benchmarks.tuning.memory import Memory, passages_of
 from benchmarks.tuning.weights import LONE_QUESTION, Case
-from retrieval import evidence, reranking
-from retrieval.ranking import WEIGHTS
+from retrieval.ranking import evidence, reranking
+from retrieval.ranking.scoring import WEIGHTS
 
 
 def load(paths: list[Path]) -> dict[str, list]:

@@ -8,51 +8,51 @@ from datetime import UTC, datetime
 import numpy as np
 
 from benchmarks.tuning.embeddings import Embeddings
-from extraction.pieces import split
-from retrieval import bm25, selection
-from retrieval.beliefs import Belief
-from retrieval.candidates import (
+from extraction.segmentation import split
+from retrieval.facts import FactView
+from retrieval.index.indexing import runs_of, text_of
+from retrieval.index.postings import POSTING, Postings
+from retrieval.index.terms import term_id, terms_in
+from retrieval.index.traits import traits_of
+from retrieval.question import Question, read_question
+from retrieval.ranking import bm25, selection
+from retrieval.ranking.candidates import (
     AFTER,
     BEFORE,
-    MOST_PERIODS,
+    MAX_PERIODS,
     READ_PER_PERIOD,
     SAMPLE,
     Candidate,
     Pool,
     Sample,
 )
-from retrieval.hits import Hit, hit_of
-from retrieval.indexing import runs_of, text_of
-from retrieval.postings import POSTING, Postings
-from retrieval.question import Question, read_question
-from retrieval.ranking import WEIGHTS, rank
-from retrieval.search import FEWEST_SEEDS
-from retrieval.terms import term_id, terms_in
-from retrieval.traits import traits_of
+from retrieval.ranking.hits import Hit, hit_of
+from retrieval.ranking.scoring import WEIGHTS, rank
+from retrieval.search import MIN_SEEDS
 
 NOW = datetime.now(UTC)
 
 
 @dataclass(frozen=True)
 class Passage:
-    facts: list[Belief]
+    facts: list[FactView]
     text: str
     terms: Counter[str]
     traits: int
 
     @property
-    def first(self) -> Belief:
+    def first(self) -> FactView:
         return self.facts[0]
 
 
 def passages_of(turns: Sequence[dict[str, str]]) -> Iterator[Passage]:
-    blank = dict.fromkeys((field.name for field in fields(Belief)), "")
+    blank = dict.fromkeys((field.name for field in fields(FactView)), "")
     for number, turn in enumerate(turns):
         said = datetime.fromisoformat(turn["t_ref"])
         origin = blank | {name: turn[name] for name in ("speaker", "source_id", "thread")}
         origin |= {"source_pk": number, "t_ref": said, "valid_from": said, "valid_to": None}
         facts = [
-            Belief(**origin | {"text": piece.text, "heading": piece.heading, "form": piece.form})
+            FactView(**origin | {"text": piece.text, "heading": piece.heading, "form": piece.form})
             for piece in split(turn["content"])
         ]
         for run in runs_of(facts):
@@ -81,18 +81,18 @@ class Memory:
         question = read_question(arguments["query"], asked_at)
         lists = {term: np.array(self._lists.get(term, []), POSTING) for term in question.terms}
         words = bm25.match(question, Postings(*self._size, lists, {}))
-        seeds, cosines = words.passages.best_first()[:FEWEST_SEEDS].tolist(), {}
+        seeds, cosines = words.passages.best_first()[:MIN_SEEDS].tolist(), {}
         if self._embeddings:
             self._embed(seeds if question.about_the_assistant else [])
             probe = self._embeddings.of([question.text])[question.text]
             products = np.array([*self._vectors.values()]).reshape(-1, len(probe)) @ probe
             cosines = dict(zip(self._vectors, products.tolist(), strict=True))
-            seeds += sorted(cosines, key=cosines.get, reverse=True)[:FEWEST_SEEDS]
-        for period in question.periods[:MOST_PERIODS]:
+            seeds += sorted(cosines, key=cosines.get, reverse=True)[:MIN_SEEDS]
+        for period in question.periods[:MAX_PERIODS]:
             said = enumerate(passage.first.t_ref for passage in self.passages)
             within = [n for n, t_ref in said if period.start <= t_ref < period.end]
             read = within[-READ_PER_PERIOD:]
-            seeds += sorted(read, key=lambda n: cosines.get(n, 0))[-FEWEST_SEEDS // 2 :]
+            seeds += sorted(read, key=lambda n: cosines.get(n, 0))[-MIN_SEEDS // 2 :]
         near = {
             number
             for seed in seeds

@@ -10,7 +10,7 @@ from benchmarks.corpora import Corpus
 from benchmarks.tuning.embeddings import Embeddings
 from benchmarks.tuning.memory import Asked, Memory, Passage
 from benchmarks.tuning.weights import FOLDS
-from retrieval.evidence import LEADING, clues
+from retrieval.ranking.evidence import LEADING, clues
 
 SHRINKAGE = 0.0005
 # Memories of a few turns are made from the large ones, and count for less.

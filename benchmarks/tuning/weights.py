@@ -9,11 +9,11 @@ import numpy as np
 
 from benchmarks.corpora import Question
 from benchmarks.tuning.memory import Asked
-from retrieval import reranking
-from retrieval.hits import Hit
-from retrieval.ranking import WEIGHTS
-from retrieval.selection import latest_first
-from retrieval.signals import measure
+from retrieval.ranking import reranking
+from retrieval.ranking.hits import Hit
+from retrieval.ranking.scoring import WEIGHTS
+from retrieval.ranking.selection import latest_first
+from retrieval.ranking.signals import measure
 
 FOLDS = 5
 SHRINKAGE = 0.002

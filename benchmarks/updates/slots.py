@@ -25,13 +25,13 @@ def reading(value: int, day: float) -> dict:
 
 def filled(size: int) -> Call:
     from memory.drafts import Draft
-    from memoryproject.operations.storing import store_drafts
-    from memoryproject.operations.work import processing
+    from memoryproject.operations.jobs import runner
+    from memoryproject.operations.write.storing import store_drafts
 
     owner = new_owner()
     stored = store_drafts(owner, [Draft(**reading(day + 1, day)) for day in range(size)])
-    if obstacles := processing.finish(owner.tenant_id, [each.episode.pk for each in stored]):
-        raise SystemExit(" ".join(obstacles))
+    if errors := runner.finish(owner.tenant_id, [each.episode.pk for each in stored]):
+        raise SystemExit(" ".join(errors))
     return caller(owner)
 
 

@@ -22,8 +22,8 @@ def throwaway_store() -> Iterator[None]:
         os.environ["MEMORY_DATA_DIR"] = folder
         os.environ["DJANGO_SETTINGS_MODULE"] = "memoryproject.settings"
         django.setup()
-        from memoryproject import store
-        from memoryproject.operations.work import jobs
+        from memoryproject.operations.jobs import jobs
+        from memoryproject.server import store
 
         store.open_store()
         jobs.keep_work_here(lambda tenant_id: None)
@@ -41,6 +41,6 @@ def new_owner() -> "Principal":
 
 def caller(owner: "Principal") -> Call:
     """A function that calls the named tool, and returns its result."""
-    from memoryproject.operations.tools import OPERATIONS
+    from memoryproject.toolsets.native import OPERATIONS
 
     return lambda tool, **arguments: OPERATIONS[tool](owner, arguments)["result"]

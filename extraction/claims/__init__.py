@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from extraction.claims import compounds, labels, sentences
 from extraction.claims.asking import slots_asked
-from extraction.claims.parsing import parser
 from extraction.claims.saying import Saying
 from extraction.claims.stated import stated_claim
+from extraction.claims.syntax.parsing import parser
 from extraction.claims.vocabulary import WORDS
 from extraction.fact_types import classify
+from memory.claims.statements import Statement
 from memory.models import Form
-from memory.statements import Statement
 
 __all__ = ["Saying", "classify", "parser", "read_claims", "slots_asked", "stated_claim"]
 

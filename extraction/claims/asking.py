@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 
-from extraction.claims.phrases import subject_key
 from extraction.claims.saying import Saying
+from extraction.claims.syntax.phrases import subject_key
 from extraction.claims.vocabulary import DATA, NOUNS, noun_key
 from memory.models import Form
 

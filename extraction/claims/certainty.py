@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from extraction.claims.findings import Finding, Holds
 from extraction.claims.frames import Fit
-from extraction.claims.phrases import ASIDES, is_speaker
 from extraction.claims.saying import Saying
+from extraction.claims.syntax.phrases import ASIDES, is_speaker
 from extraction.claims.vocabulary import WORDS, predicate
 
 _ONE_OF_SEVERAL = re.compile(r"(?:[Mm]y|[Oo]ur|.+'s) ([a-z]+)")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from extraction.claims.findings import Finding
 from extraction.claims.frames import verbs
-from extraction.claims.normalising import statement
-from extraction.claims.phrases import ASIDES, NAME, POINTERS, PREPOSITIONS
 from extraction.claims.sentences import Piece, Sentence
-from memory.statements import Stance, Statement
+from extraction.claims.syntax.phrases import ASIDES, NAME, POINTERS, PREPOSITIONS
+from extraction.claims.values.normalising import statement
+from memory.claims.statements import Stance, Statement
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from extraction.claims.phrases import ASIDES, phrase_key
+from extraction.claims.syntax.phrases import ASIDES, phrase_key
 
 # How many values a slot has at a time. With "likely one", a new value replaces the old only if
 # the words mark a change ("now", "moved to"); otherwise, and with "perhaps one", a person is asked.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
 
-from extraction.claims.grammar import Clause, Verbs, inflect
-from extraction.claims.phrases import is_person, is_speaker
-from extraction.claims.quantities import leading_amount
-from extraction.claims.shapes import CHECKS, SHAPES
+from extraction.claims.syntax.grammar import Clause, Verbs, inflect
+from extraction.claims.syntax.phrases import is_person, is_speaker
+from extraction.claims.syntax.shapes import CHECKS, SHAPES
+from extraction.claims.values.quantities import leading_amount
 from extraction.claims.vocabulary import DATA
 
 Sort = Literal["states", "hints", "changes", "ends"]

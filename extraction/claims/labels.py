@@ -2,17 +2,17 @@
 
 import re
 
-from extraction.claims import attributes, values
-from extraction.claims.attributes import Attribute, attribute_name
-from extraction.claims.date_values import leading_date
 from extraction.claims.findings import Holds, qualified
-from extraction.claims.normalising import statement
-from extraction.claims.phrases import AUXILIARIES, POINTERS, phrase_key
 from extraction.claims.saying import Saying
-from extraction.claims.timing import take_period
+from extraction.claims.syntax.phrases import AUXILIARIES, POINTERS, phrase_key
+from extraction.claims.syntax.timing import take_period
+from extraction.claims.values import attribute_values, attributes
+from extraction.claims.values.attributes import Attribute, attribute_name
+from extraction.claims.values.date_values import leading_date
+from extraction.claims.values.normalising import statement
 from extraction.claims.vocabulary import WORDS, predicate
-from extraction.pieces import CELL_SEPARATOR
-from memory.statements import Statement
+from extraction.segmentation import CELL_SEPARATOR
+from memory.claims.statements import Statement
 
 _LINE = re.compile(
     r"\s*(?P<key>\w[\w ./'-]{0,60}?) {0,3}(?P<sign>: |=(?!=))\s*(?P<value>\S.{0,200})"
@@ -49,7 +49,7 @@ def read_line(saying: Saying) -> list[Statement] | None:
         and not owner
     ):
         holds = "many"  # A key that repeats is a list.
-    findings = qualified(values.assigned(attribute, value, saying, holds), qualifiers)
+    findings = qualified(attribute_values.assigned(attribute, value, saying, holds), qualifiers)
     return [statement(finding, saying, (0, len(saying.text))) for finding in findings]
 
 
@@ -83,7 +83,9 @@ def read_row(saying: Saying) -> list[Statement]:
                 if owner
                 else attributes.attribute_in(subject)
             )
-        findings = values.assigned(attribute, value, saying, _holds(attribute, value, saying))
+        findings = attribute_values.assigned(
+            attribute, value, saying, _holds(attribute, value, saying)
+        )
         findings = qualified(findings, when)
         statements += [statement(finding, saying, span) for finding in findings]
     return statements
@@ -100,7 +102,7 @@ def _owner(heading: str) -> str:
 
 
 def _holds(attribute: Attribute, value: str, saying: Saying, *, with_equals: bool = False) -> Holds:
-    single = attribute.known or with_equals or values.is_definite(value, saying)
+    single = attribute.known or with_equals or attribute_values.is_definite(value, saying)
     if attribute.is_shared or not single:
         return "many"
     # A lone "Status: done" does not say of what.

@@ -8,16 +8,16 @@ from extraction.claims import readings
 from extraction.claims.certainty import weighed
 from extraction.claims.findings import Finding
 from extraction.claims.frames import Fit, fits, verbs
-from extraction.claims.grammar import ways_to_read
-from extraction.claims.normalising import statement
-from extraction.claims.phrases import POINTERS, PREPOSITIONS, subject_key, words
-from extraction.claims.pronouns import resolve
 from extraction.claims.saying import Saying
-from extraction.claims.timing import Timing, lean_of, take_timing
+from extraction.claims.syntax.grammar import ways_to_read
+from extraction.claims.syntax.phrases import POINTERS, PREPOSITIONS, subject_key, words
+from extraction.claims.syntax.pronouns import resolve
+from extraction.claims.syntax.timing import Timing, lean_of, take_timing
 from extraction.claims.validity import with_validity
+from extraction.claims.values.normalising import statement
 from extraction.claims.vocabulary import DATA, WORDS
-from memory import places
-from memory.statements import Statement
+from memory.claims import gazetteer
+from memory.claims.statements import Statement
 
 _CONNECTING = PREPOSITIONS | words("and because due instead not rather having replacing")
 _NO_SUBJECT = (POINTERS | PREPOSITIONS | {"his", "her"}) - {"me", "us"}
@@ -94,7 +94,7 @@ def _with_capital_place(text: str) -> str:
     """Chat drops capitals. A well-known place is a name without them: "i moved to porto"."""
     found = _LOWER_CASE_PLACE.search(text) if text.islower() else None
     for place in (found["long"], found["short"]) if found else ():
-        if places.is_place(place) and place not in WORDS["plain_words"]:
+        if gazetteer.is_place(place) and place not in WORDS["plain_words"]:
             return text.replace(f" {place}", f" {place.title()}")
     return text
 

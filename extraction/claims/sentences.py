@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from extraction.claims.frames import verbs
-from extraction.claims.grammar import spell_out
 from extraction.claims.prose import read_clause
 from extraction.claims.saying import Saying
+from extraction.claims.syntax.grammar import spell_out
 from extraction.claims.vocabulary import WORDS
-from memory.statements import Stance, Statement
+from memory.claims.statements import Stance, Statement
 
 _UNASSERTED = re.compile(
     r"\?[\s\"')*!]*$"

@@ -4,11 +4,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from extraction.claims import values
-from extraction.claims.attributes import Attribute, attribute_name
-from extraction.claims.normalising import statement
 from extraction.claims.saying import Saying
-from memory.statements import ClaimKind, Stance, Statement
+from extraction.claims.values import attribute_values
+from extraction.claims.values.attributes import Attribute, attribute_name
+from extraction.claims.values.normalising import statement
+from memory.claims.statements import ClaimKind, Stance, Statement
 
 
 def stated_claim(given: dict[str, Any], saying: Saying) -> Statement:
@@ -19,7 +19,7 @@ def stated_claim(given: dict[str, Any], saying: Saying) -> Statement:
         given["subject"], attribute_name(given["predicate"]) or given["predicate"]
     )
     exclusive = given.get("exclusive", attribute.known and not attribute.is_shared)
-    finding, *others = values.assigned(
+    finding, *others = attribute_values.assigned(
         attribute, given["value"], saying, "one" if exclusive else "many"
     )
     if others:

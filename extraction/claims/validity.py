@@ -6,10 +6,10 @@ from datetime import datetime
 
 from extraction.claims.frames import Fit
 from extraction.claims.saying import Saying
-from extraction.claims.timing import Timing, period_key
+from extraction.claims.syntax.timing import Timing, period_key
 from extraction.claims.vocabulary import predicate
+from memory.claims.statements import ClaimKind, Stance, Statement
 from memory.dates import Period
-from memory.statements import ClaimKind, Stance, Statement
 
 _LONG_AGO = re.compile(
     r"\b(?:as a (?:child|kid|teen\w*|student|baby|boy|girl)|when \w+ (?:was|were)|once"

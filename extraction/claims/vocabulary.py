@@ -8,9 +8,9 @@ from importlib.resources import files
 from typing import Any
 
 from extraction.claims.findings import Holds
-from extraction.claims.phrases import phrase_key, singular
-from memory.names import name_key
-from memory.statements import ClaimKind
+from extraction.claims.syntax.phrases import phrase_key, singular
+from memory.claims.statements import ClaimKind
+from memory.entities.names import name_key
 
 
 def _read(name: str) -> dict[str, Any]:

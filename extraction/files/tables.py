@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from extraction.files import days
+from extraction.files import date_cells
 from extraction.files.outline import Outline, one_line
 
 Row = list[str]
@@ -131,7 +131,7 @@ def _respell_dates(outline: Outline, header: Row, rows: list[Row]) -> None:
             columns.setdefault(at, {})[cell] = None
     spellings = {}
     for at, column in columns.items():
-        spellings[at], doubtful = days.respell(column)
+        spellings[at], doubtful = date_cells.respell(column)
         if doubtful:
             name = "".join(header[at : at + 1]) or at + 1
             outline.warnings.append(

@@ -9,8 +9,8 @@ from django.conf import settings
 from accounts.errors import Invalid
 from extraction.names import rules, trained
 from extraction.names.spans import Span
-from memory.names import name_key
-from retrieval.loading import LazyModel
+from memory.entities.names import name_key
+from retrieval.lazy_model import LazyModel
 
 RULES = "rules"
 LONGEST_NAME = 120

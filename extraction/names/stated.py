@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from extraction.names import words
-from memory.entities import Name
-from memory.names import name_key
+from memory.entities.names import name_key
+from memory.entities.registry import Name
 
 _WORD = regex.compile(r"\w+(?:[-.]\w+)*")
 _GOES_ON = regex.compile(r"[-.]?\w")

@@ -11,7 +11,7 @@ from typing import Any
 from django.conf import settings
 
 from extraction.names.spans import Span
-from memory.names import type_key
+from memory.entities.names import type_key
 from memory.redaction import MARK
 
 BATCH = 16

@@ -2,13 +2,13 @@
 
 from django.db.models import Exists, OuterRef
 
-from memory import archive, tables, tombstones
+from memory import archive, tables
+from memory.claims.fact_versions import recompute_versions
+from memory.claims.regrouping import regrouping
 from memory.clock import Write
-from memory.erasure import names, timelines, wording
+from memory.erasure import names, timelines, tombstones, wording
 from memory.erasure.extent import Extent
 from memory.models import Episode, Fact, Fold, Ledger, Source
-from memory.regrouping import regrouping
-from memory.settling import settle
 
 
 def begin(write: Write) -> None:
@@ -43,7 +43,7 @@ def carry_out(write: Write, extent: Extent) -> None:
     tables.delete(Source.objects.filter(~has_episodes, pk__in=extent.sources))
     unsettled |= timelines.undo_removals(extent.sources)
     archive.restore(write, folded)
-    settle(write, (unsettled | extent.moved.keys()) - extent.facts)
+    recompute_versions(write, (unsettled | extent.moved.keys()) - extent.facts)
     with regrouping(write, pks=entities):
         names.forget_unnamed(write, entities)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from memory.folds import SUMMARY
+from memory.duplicates import SUMMARY
 from memory.models import Episode, Fact, Fold, Occurrence, Ruling, Source
 
 

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef
 
 from memory import tables
 from memory.clock import Write
-from memory.families import Family, families
+from memory.entities.merged_entities import Family, families
 from memory.models import Alias, Clustering, Entity, Mention, Merge
 
 

@@ -1,4 +1,4 @@
-"""Frees what stays from the claims and facts that go. `settle` then lays it out again."""
+"""Clears references to erased claims and facts. The caller recomputes its versions."""
 
 from collections.abc import Collection
 

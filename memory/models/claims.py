@@ -5,9 +5,9 @@ from django.db import models
 
 from accounts.isolation import Link
 from accounts.principal import Trust
+from memory.claims.statements import ClaimKind, Stance
 from memory.models.base import Record, Version, one_at_a_time
 from memory.models.facts import Fact
-from memory.statements import ClaimKind, Stance
 
 
 class Claim(Record):

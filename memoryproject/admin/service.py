@@ -13,9 +13,9 @@ from accounts.models import AuditEntry, Plan, User
 from accounts.models.people import Invitation
 from accounts.plans import Limit, default_plan
 from memoryproject.admin.site import OperatorAdmin
+from memoryproject.auth.signin.sessions import person_of
 from memoryproject.models import Job
-from memoryproject.operations.oversight import service
-from memoryproject.signin.sessions import person_of
+from memoryproject.operations.operator import service
 
 
 class PlanAdmin(OperatorAdmin):

@@ -8,8 +8,8 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver
 
-from memoryproject.operations.oversight.duty import require_operator
-from memoryproject.signin import guard, sessions
+from memoryproject.auth.signin import guard, sessions
+from memoryproject.operations.operator.permissions import require_operator
 
 View = Callable[..., Any]
 

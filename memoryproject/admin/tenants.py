@@ -14,9 +14,9 @@ from django.urls import URLPattern, path
 from accounts.errors import Conflict, Invalid
 from accounts.models import Tenant, User
 from memoryproject.admin.site import OperatorAdmin, stale
-from memoryproject.operations import quotas
-from memoryproject.operations.oversight import looking, tenants
-from memoryproject.signin.sessions import person_of
+from memoryproject.auth.signin.sessions import person_of
+from memoryproject.operations.framework import quotas
+from memoryproject.operations.operator import inspection, tenants
 
 
 class TenantAdmin(OperatorAdmin):
@@ -55,11 +55,11 @@ class TenantAdmin(OperatorAdmin):
         return render_to_string("admin/tenant_usage.html", {"usage": quotas.usage(tenant.pk)})
 
     def embeddings(self, tenant: Tenant) -> str:
-        spaces = looking.embedding_state(tenant)
+        spaces = inspection.embedding_state(tenant)
         return render_to_string("admin/tenant_embeddings.html", {"spaces": spaces})
 
     def memory(self, tenant: Tenant) -> str:
-        context = {"tenant": tenant, "kinds": looking.KINDS}
+        context = {"tenant": tenant, "kinds": inspection.KINDS}
         return render_to_string("admin/tenant_kinds.html", context)
 
     @admin.action(description="Suspend selected tenants")
@@ -88,14 +88,14 @@ class TenantAdmin(OperatorAdmin):
         tenant = tenants.find(pk)
         if again := stale(request):
             return again
-        search = looking.Search.read(request.GET.dict(), UTC)
-        rows = looking.look(person_of(request), tenant, kind, search)
+        search = inspection.Search.read(request.GET.dict(), UTC)
+        rows = inspection.look(person_of(request), tenant, kind, search)
         return self._page(
             request,
             "admin/tenant_memory.html",
             tenant,
             title=f"{kind.capitalize()} of {tenant}",
-            kinds=looking.KINDS,
+            kinds=inspection.KINDS,
             search=search,
             rows=rows,
             older=rows[-1]["id"] if len(rows) == search.limit else None,

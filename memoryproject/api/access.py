@@ -17,9 +17,9 @@ from accounts.errors import Forbidden, Invalid
 from accounts.keys import authenticate
 from accounts.models import User
 from accounts.principal import Principal
-from memoryproject import store
-from memoryproject.operations.calls.arguments import parse_json
-from memoryproject.signin import sessions
+from memoryproject.auth.signin import sessions
+from memoryproject.operations.framework.arguments import parse_json
+from memoryproject.server import store
 from memoryproject.web.http import bearer_token, require_own_origin
 
 

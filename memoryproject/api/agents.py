@@ -12,12 +12,12 @@ from rest_framework.views import APIView
 from accounts.principal import Principal
 from memoryproject.api import errors
 from memoryproject.api.access import BoundedJsonParser
-from memoryproject.operations.agents import custody, memories, progress, registry
-from memoryproject.operations.agents.configuration import get_config
-from memoryproject.operations.agents.provenance import get_memory_provenance
-from memoryproject.operations.agents.remembering import remember
-from memoryproject.operations.agents.tenancy import create_tenant
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
+from memoryproject.toolsets.agents import erasure, memories, progress, registry
+from memoryproject.toolsets.agents.configuration import get_config
+from memoryproject.toolsets.agents.provenance import get_memory_provenance
+from memoryproject.toolsets.agents.remembering import remember
+from memoryproject.toolsets.agents.tenancy import create_tenant
 
 MEDIA_TYPE = "application/vnd.agent-memory.v1+json"
 HEADERS = {"X-Agent-Memory-API-Version": "v1", "X-Agent-Memory-API-Stability": "stable"}
@@ -36,8 +36,8 @@ CODES = {
 }
 ROUTES: dict[str, tuple[str, Operation[Any, Any]]] = {
     "tenants": ("post", create_tenant),
-    "tenants/<str:tenant_id>": ("delete", custody.delete_tenant),
-    "tenants/<str:tenant_id>/export": ("get", custody.export_tenant),
+    "tenants/<str:tenant_id>": ("delete", erasure.delete_tenant),
+    "tenants/<str:tenant_id>/export": ("get", erasure.export_tenant),
     "agents": ("post", registry.create_agent),
     "threads": ("post", registry.create_thread),
     "episodes": ("post", remember),

@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import OpenApiResponse
 
 from accounts.errors import ErrorReply
-from memoryproject.operations.calls.schemas import Schema, portable_schema
+from memoryproject.operations.framework.schemas import Schema, portable_schema
 
 BINARY = {"type": "string", "format": "binary"}
 _FAILURE = {"default": OpenApiResponse(portable_schema(ErrorReply), "A failure.")}

@@ -6,7 +6,7 @@ from rest_framework.exceptions import APIException
 from rest_framework.response import Response
 
 from accounts.errors import Invalid
-from memoryproject.operations.calls.failures import as_failure
+from memoryproject.operations.framework.errors import as_failure
 from memoryproject.web.http import failure_headers
 
 

@@ -5,9 +5,9 @@ from rest_framework.request import Request
 from accounts.models import User
 from memoryproject.api.access import SessionAuthentication, SessionScheme
 from memoryproject.api.session_routes import route_maker
-from memoryproject.operations.oversight import orders, reports
-from memoryproject.operations.oversight.duty import require_operator
-from memoryproject.signin import sessions
+from memoryproject.auth.signin import sessions
+from memoryproject.operations.operator import commands, queries
+from memoryproject.operations.operator.permissions import require_operator
 
 
 class OperatorAuthentication(SessionAuthentication):
@@ -25,17 +25,17 @@ class OperatorScheme(SessionScheme):  # type: ignore[no-untyped-call]
 
 route = route_maker("operator", OperatorAuthentication)
 urlpatterns = [
-    route("tenants", get=reports.list_tenants),
-    route("tenants/<int:id>", get=reports.show_tenant),
-    route("tenants/<int:id>/suspend", post=orders.suspend),
-    route("tenants/<int:id>/resume", post=orders.resume),
-    route("tenants/<int:id>/purge", post=orders.purge),
-    route("tenants/<int:id>/plan", post=orders.set_plan, delete=orders.remove_plan),
-    route("tenants/<int:id>/memory", get=reports.look),
-    route("plans", get=reports.list_plans, post=orders.save_plan),
-    route("invitations", get=reports.list_invitations, post=orders.invite),
-    route("invitations/<int:id>", delete=orders.withdraw),
-    route("jobs", get=reports.list_jobs),
-    route("jobs/retry", post=orders.retry_jobs),
-    route("audit", get=reports.audit_log),
+    route("tenants", get=queries.list_tenants),
+    route("tenants/<int:id>", get=queries.show_tenant),
+    route("tenants/<int:id>/suspend", post=commands.suspend),
+    route("tenants/<int:id>/resume", post=commands.resume),
+    route("tenants/<int:id>/purge", post=commands.purge),
+    route("tenants/<int:id>/plan", post=commands.set_plan, delete=commands.remove_plan),
+    route("tenants/<int:id>/memory", get=queries.look),
+    route("plans", get=queries.list_plans, post=commands.save_plan),
+    route("invitations", get=queries.list_invitations, post=commands.invite),
+    route("invitations/<int:id>", delete=commands.withdraw),
+    route("jobs", get=queries.list_jobs),
+    route("jobs/retry", post=commands.retry_jobs),
+    route("audit", get=queries.audit_log),
 ]

@@ -15,8 +15,8 @@ from rest_framework.views import APIView
 
 from accounts.errors import Invalid
 from memoryproject.api.documenting import reply_or_failure
-from memoryproject.operations.calls.schemas import portable_schema
-from memoryproject.signin.calls import Action, perform
+from memoryproject.auth.signin.calls import Action, perform
+from memoryproject.operations.framework.schemas import portable_schema
 
 
 def route_maker(tag: str, authentication: type[BaseAuthentication]) -> Callable[..., URLPattern]:

@@ -10,10 +10,10 @@ from rest_framework.views import APIView
 from accounts.errors import Invalid
 from accounts.principal import Principal
 from memoryproject.api.documenting import BINARY, reply_or_failure
-from memoryproject.operations.calls.replies import Reply
-from memoryproject.operations.calls.schemas import portable_schema
-from memoryproject.operations.importing.files import Imported
-from memoryproject.operations.importing.uploads import UploadArguments, import_upload
+from memoryproject.operations.framework.replies import Reply
+from memoryproject.operations.framework.schemas import portable_schema
+from memoryproject.operations.imports.files import Imported
+from memoryproject.operations.imports.uploads import UploadArguments, import_upload
 
 _FORM = portable_schema(UploadArguments)
 _FORM["properties"]["file"] = BINARY

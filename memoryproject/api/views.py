@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from accounts.principal import Principal
 from memoryproject.api.documenting import reply_or_failure
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
 
 
 def view_of(operation: Operation[Any, Any]) -> Callable[..., HttpResponseBase]:

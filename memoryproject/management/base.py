@@ -14,8 +14,8 @@ from accounts.models import Membership
 from accounts.principal import Principal
 from accounts.tenants import LOCAL, owner_of, principal_of
 from memory.redaction import redact
-from memoryproject import store
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
+from memoryproject.server import store
 
 
 class Parser(CommandParser):
@@ -73,7 +73,7 @@ class ToolCommand(Command):
             parser.add_argument(f"--{name.replace('_', '-')}", **options)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from memoryproject.operations.work import jobs
+        from memoryproject.operations.jobs import jobs
 
         actor = caller(options["tenant"])
         arguments = {
@@ -85,10 +85,10 @@ class ToolCommand(Command):
         self.print(self.answer(actor, arguments))
 
     def answer(self, actor: Principal, arguments: dict[str, Any]) -> Mapping[str, Any]:
-        from memoryproject.operations.work import processing
+        from memoryproject.operations.jobs import runner
 
         # Nothing else may be running, so take a turn at whatever earlier commands had to leave.
-        processing.work(actor.tenant_id)
+        runner.work(actor.tenant_id)
         reply: Mapping[str, Any] = self.operation(actor, arguments)
         return reply
 

@@ -10,8 +10,8 @@ from mcp.shared.exceptions import MCPError
 
 from accounts.errors import Failure, Forbidden, QuotaExceeded, Unauthenticated
 from accounts.principal import Principal
-from memoryproject.mcp.toolset import Identify
-from memoryproject.threads import in_thread
+from memoryproject.server.threads import in_thread
+from memoryproject.toolsets.declaration import Identify
 
 Context = ServerRequestContext[Any]
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from accounts.principal import Principal
-from memoryproject.mcp.toolset import APP_HTML, Answer, Resource
+from memoryproject.toolsets.declaration import APP_HTML, Answer, Resource
 
 VIEW_URI = "ui://memory/view"
 # Clients before 2026-07-28 never seem to support apps over stateless HTTP, so all are told of it.

@@ -1,7 +1,7 @@
 """The toolset that is served unless another is asked for."""
 
 from memoryproject.mcp import apps
-from memoryproject.mcp.toolset import APPS, DEFAULT, TASKS, Channel, Tool, Toolset
+from memoryproject.toolsets.declaration import APPS, DEFAULT, TASKS, Channel, Tool, Toolset
 
 INSTRUCTIONS = (
     "Long-term memory. Call assemble_context before answering anything that may depend on earlier "
@@ -21,7 +21,7 @@ def toolset(channel: Channel) -> Toolset:
 
 
 def _tools() -> list[Tool]:
-    from memoryproject.operations.tools import TOOLS
+    from memoryproject.toolsets.native import TOOLS
 
     return [
         Tool(operation, idempotent=False, meta=apps.VIEW) if name in apps.TOOLS else Tool(operation)

@@ -4,7 +4,7 @@ import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
 from memoryproject.mcp.access import Context
-from memoryproject.mcp.toolset import Toolset
+from memoryproject.toolsets.declaration import Toolset
 
 
 class Prompts:

@@ -10,8 +10,8 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from accounts.errors import Failure, NotFound
 from accounts.principal import Principal
 from memoryproject.mcp.access import AccessOf, Context, protocol_error
-from memoryproject.mcp.toolset import APP_HTML, Toolset
-from memoryproject.operations.calls.replies import compact_json
+from memoryproject.operations.framework.replies import compact_json
+from memoryproject.toolsets.declaration import APP_HTML, Toolset
 
 # Revisions with a handshake have a code of their own for this.
 RESOURCE_NOT_FOUND = -32002

@@ -14,7 +14,7 @@ from memoryproject.mcp.resources import Resources
 from memoryproject.mcp.subscriptions import Subscriptions
 from memoryproject.mcp.tasks import Tasks
 from memoryproject.mcp.tools import Tools
-from memoryproject.mcp.toolset import APP_HTML, APPS, TASKS, Toolset
+from memoryproject.toolsets.declaration import APP_HTML, APPS, TASKS, Toolset
 
 
 class _Server(Server[Any]):

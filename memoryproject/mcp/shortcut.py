@@ -12,9 +12,9 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from accounts.errors import Failure
 from accounts.principal import Principal
-from memoryproject.operations.calls.arguments import require_shallow
-from memoryproject.operations.calls.replies import compact_json
-from memoryproject.operations.context.recall import assemble_context
+from memoryproject.operations.framework.arguments import require_shallow
+from memoryproject.operations.framework.replies import compact_json
+from memoryproject.operations.recall.context import assemble_context
 
 JSON = "application/json"
 LONGEST_BODY = 20_000

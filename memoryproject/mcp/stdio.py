@@ -11,14 +11,14 @@ from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
 
 from accounts.errors import Failure
-from memoryproject import store
 from memoryproject.mcp.access import Access, Context
 from memoryproject.mcp.server import build_server
-from memoryproject.mcp.toolset import Identify, Toolset
-from memoryproject.operations.calls.failures import only_failures
+from memoryproject.operations.framework.errors import translate_errors
+from memoryproject.server import store
+from memoryproject.toolsets.declaration import Identify, Toolset
 
 logger = logging.getLogger(__name__)
-EXIT_PATIENCE = 10.0
+EXIT_TIMEOUT = 10.0
 HANDSHAKE = ("initialize", "notifications/initialized", "server/discover", "ping")
 
 
@@ -30,18 +30,18 @@ def serve(toolset: Toolset, identify: Identify, *, read_only: bool, inbox: Path 
 
     def load() -> None:
         """In one thread, since several that import the same modules get in each other's way."""
-        import_module("memoryproject.inbox")
-        import_module("memoryproject.operations.work.background")
+        import_module("memoryproject.server.inbox")
+        import_module("memoryproject.server.background")
         _ = toolset.by_name
 
     def start(running: ExitStack) -> None:
-        from memoryproject.inbox import Inbox
-        from memoryproject.operations.work.background import BackgroundWorker
+        from memoryproject.server.background import BackgroundWorker
+        from memoryproject.server.inbox import Inbox
         from retrieval.embedders import embedder
 
         worker = BackgroundWorker()
         worker.start()
-        running.callback(worker.stop, EXIT_PATIENCE)
+        running.callback(worker.stop, EXIT_TIMEOUT)
         embedder.start()
         running.enter_context(Inbox(inbox, identify))
         if not read_only:
@@ -63,7 +63,7 @@ def serve(toolset: Toolset, identify: Identify, *, read_only: bool, inbox: Path 
                     options = server.create_initialization_options()
                     group.start_soon(server.run, incoming, outgoing, options)
                     try:
-                        with only_failures():
+                        with translate_errors():
                             await to_thread.run_sync(load)
                             start(running)
                     except Failure as failure:

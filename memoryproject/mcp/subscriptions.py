@@ -26,15 +26,15 @@ from accounts.principal import Principal
 from memoryproject.mcp.access import Access, AccessOf, Context, protocol_error
 from memoryproject.mcp.resources import Resources
 from memoryproject.mcp.tasks import require_declared
-from memoryproject.operations.pulse import pulse
-from memoryproject.threads import in_thread
+from memoryproject.operations.framework.change_token import change_token
+from memoryproject.server.threads import in_thread
 
 POLL_SECONDS = 1.0
 RECHECK_SECONDS = 30.0
 # A stream whose resources are slow to read rests this many times as long as it worked.
 REST = 5
-MOST_RESOURCES = 32
-MOST_STREAMS, MOST_STREAMS_OF_A_TENANT = 128, 32
+MAX_RESOURCES = 32
+MAX_STREAMS, MAX_STREAMS_OF_A_TENANT = 128, 32
 
 _streams: Counter[int] = Counter()  # this process's, by tenant
 
@@ -45,21 +45,21 @@ class _Watch:
     access: Access
     caller: Principal
     digests: dict[str, bytes] = field(default_factory=dict)
-    pulse: object = None
+    change_token: object = None
     checked_at: float = 0.0
 
     def start(self, uris: Sequence[str]) -> None:
-        self.pulse, self.checked_at = pulse(self.caller), monotonic()
+        self.change_token, self.checked_at = change_token(self.caller), monotonic()
         self.digests = self._read(uris)
 
     def changes(self) -> list[str]:
         """A resource that can no longer be read has changed for the last time."""
-        now, began = pulse(self.caller), monotonic()
-        if now == self.pulse and began < self.checked_at + RECHECK_SECONDS:
+        now, began = change_token(self.caller), monotonic()
+        if now == self.change_token and began < self.checked_at + RECHECK_SECONDS:
             return []
         self.caller = self.access.identify_again()
         before, self.digests = self.digests, self._read(list(self.digests))
-        self.pulse, self.checked_at = now, began
+        self.change_token, self.checked_at = now, began
         return [uri for uri, digest in before.items() if self.digests.get(uri) != digest]
 
     def _read(self, uris: Sequence[str]) -> dict[str, bytes]:
@@ -84,8 +84,8 @@ class Subscriptions:
             require_declared(context)  # The specification asks this even of us, who only poll.
         access = self._access_of(context)
         uris = params.notifications.resource_subscriptions or []
-        if len(uris) > MOST_RESOURCES:
-            refusal = TooLarge(f"resourceSubscriptions: a stream takes {MOST_RESOURCES} at most.")
+        if len(uris) > MAX_RESOURCES:
+            refusal = TooLarge(f"resourceSubscriptions: a stream takes {MAX_RESOURCES} at most.")
             raise protocol_error(refusal)
         watch = _Watch(self._resources, access, await access.answer(lambda caller: caller))
         meta = {SUBSCRIPTION_ID_META_KEY: context.request_id}
@@ -122,9 +122,9 @@ async def _changes(watch: _Watch) -> list[str]:
 
 @contextmanager
 def _stream_of(tenant_id: int, access: Access) -> Iterator[None]:
-    if _streams.total() >= MOST_STREAMS or _streams[tenant_id] >= MOST_STREAMS_OF_A_TENANT:
+    if _streams.total() >= MAX_STREAMS or _streams[tenant_id] >= MAX_STREAMS_OF_A_TENANT:
         refusal = QuotaExceeded(
-            f"A process serves {MOST_STREAMS} streams, {MOST_STREAMS_OF_A_TENANT} for one tenant.",
+            f"A process serves {MAX_STREAMS} streams, {MAX_STREAMS_OF_A_TENANT} for one tenant.",
             guidance="Close a stream, or watch several resources on one.",
         )
         access.failed(refusal)

@@ -16,8 +16,8 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from accounts.errors import Failure
 from memoryproject.mcp.access import AccessOf, Context
 from memoryproject.mcp.tools import tool_result
-from memoryproject.mcp.toolset import TASKS, Answer
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
+from memoryproject.toolsets.declaration import TASKS, Answer
 
 POLL_INTERVAL_MS = 500
 
@@ -70,7 +70,7 @@ class Tasks(Extension):
         # Labels are looked for by the call that names them, and no job knows of them.
         if params.name != "extract" or arguments.get("zero_shot_labels") or not declares(ctx):
             return await call_next(ctx)
-        from memoryproject.operations.extraction_tasks import start_extraction
+        from memoryproject.operations.write.extraction_tasks import start_extraction
 
         try:
             started = await self._access_of(ctx).run(
@@ -81,7 +81,7 @@ class Tasks(Extension):
         return _task(started).model_copy(update={"result_type": "task"})
 
     async def _get(self, context: Context, params: TaskParams) -> Task:
-        from memoryproject.operations.extraction_tasks import poll_extraction
+        from memoryproject.operations.write.extraction_tasks import poll_extraction
 
         return _task(await self._run(poll_extraction, context, params))
 
@@ -91,7 +91,7 @@ class Tasks(Extension):
         return types.Result()
 
     async def _cancel(self, context: Context, params: TaskParams) -> types.Result:
-        from memoryproject.operations.extraction_tasks import cancel_extraction
+        from memoryproject.operations.write.extraction_tasks import cancel_extraction
 
         await self._run(cancel_extraction, context, params)
         return types.Result()

@@ -7,9 +7,9 @@ from mcp.shared.exceptions import MCPError
 
 from accounts.errors import Failure
 from memoryproject.mcp.access import AccessOf, Context
-from memoryproject.mcp.toolset import Answer, Tool, Toolset
-from memoryproject.operations.calls.replies import compact_json
-from memoryproject.operations.calls.schemas import Schema, portable_schema
+from memoryproject.operations.framework.replies import compact_json
+from memoryproject.operations.framework.schemas import Schema, portable_schema
+from memoryproject.toolsets.declaration import Answer, Tool, Toolset
 
 
 class Tools:

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from accounts.principal import Principal
-from memoryproject.operations.browsing.diff import MOST_EXPORTED, as_csv, diff
+from memoryproject.operations.browse.diff import MAX_EXPORTED, as_csv, diff
 from memoryproject.pages.frame import given, page
 
 BY_DEFAULT = timedelta(days=7)
@@ -20,13 +20,13 @@ def show(request: HttpRequest, caller: Principal) -> HttpResponse:
     counts = cast(dict[str, int], view["counts"])
     total = sum(counts.values())
     listed = counts.get(request.GET.get("change", ""), total)
-    context = {"view": view, "total": total, "listed": listed, "most": MOST_EXPORTED}
+    context = {"view": view, "total": total, "listed": listed, "most": MAX_EXPORTED}
     return render(request, "memory/changes.html", context)
 
 
 @page()
 def export(request: HttpRequest, caller: Principal) -> HttpResponse:
-    view = diff(caller, _asked(request) | {"limit": MOST_EXPORTED})["result"]
+    view = diff(caller, _asked(request) | {"limit": MAX_EXPORTED})["result"]
     return HttpResponse(
         as_csv(view).encode("utf-8-sig"),  # Without the mark, Excel guesses another encoding.
         content_type="text/csv; charset=utf-8",

@@ -7,10 +7,10 @@ from django.urls import reverse
 
 from accounts.principal import Principal
 from memory import ids
-from memoryproject.operations.browsing.inspector import inspect
-from memoryproject.operations.custody.erase import erase
+from memoryproject.auth.signin.guard import recently_signed_in
+from memoryproject.operations.browse.inspector import inspect
+from memoryproject.operations.erasure.erase import erase
 from memoryproject.pages.frame import done, page
-from memoryproject.signin.guard import recently_signed_in
 
 
 @page("GET", "HEAD", "POST", guard=recently_signed_in)

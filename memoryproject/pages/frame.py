@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from accounts.principal import Principal
-from memoryproject.operations.calls.arguments import Arguments, Moment
-from memoryproject.operations.calls.replies import iso
-from memoryproject.signin.guard import View, go_to, signed_in
+from memoryproject.auth.signin.guard import View, go_to, signed_in
+from memoryproject.operations.framework.arguments import Arguments, Moment
+from memoryproject.operations.framework.replies import iso
 
 
 def page(*methods: str, guard: Callable[[View], View] = signed_in) -> Callable[[View], View]:

@@ -7,8 +7,8 @@ from django.shortcuts import render
 
 from accounts.principal import Principal
 from memory import ids
-from memoryproject.operations.browsing.graph import edge_details, neighbours, path_between
-from memoryproject.operations.browsing.names import find_entities
+from memoryproject.operations.browse.graph import edge_details, neighbours, path_between
+from memoryproject.operations.browse.names import find_entities
 from memoryproject.pages.frame import given, moments, page
 
 ADDED_BY_A_CLICK, LONGEST_PATH = 15, 6

@@ -4,9 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.principal import Principal
-from memoryproject.operations.browsing.episodes import latest_episodes
-from memoryproject.operations.browsing.overview import overview
-from memoryproject.operations.work import processing
+from memoryproject.operations.browse.episodes import latest_episodes
+from memoryproject.operations.browse.overview import overview
+from memoryproject.operations.jobs import runner
 from memoryproject.pages.frame import page
 from memoryproject.web.http import mcp_url
 
@@ -20,7 +20,7 @@ def show(request: HttpRequest, caller: Principal) -> HttpResponse:
         "view": view,
         "learned": sum(day["learned"] for day in view["activity"]),
         "latest": latest_episodes(caller, {"limit": LATEST})["result"],
-        "failed_models": [model.name for model in processing.MODELS if model.state == "failed"],
+        "failed_models": [model.name for model in runner.MODELS if model.state == "failed"],
         "mcp_address": mcp_url(request),
     }
     return render(request, "memory/overview.html", context)

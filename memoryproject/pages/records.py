@@ -6,11 +6,11 @@ from django.urls import reverse
 
 from accounts.principal import Principal
 from memory import ids
-from memoryproject.operations import correct as correcting
-from memoryproject.operations.browsing.inspector import inspect
-from memoryproject.operations.browsing.names import find_entities
-from memoryproject.operations.entities import merge_entities, unmerge_entity
-from memoryproject.operations.invalidate import invalidate as invalidate_fact
+from memoryproject.operations.browse.inspector import inspect
+from memoryproject.operations.browse.names import find_entities
+from memoryproject.operations.write import correct as correcting
+from memoryproject.operations.write.entities import merge_entities, unmerge_entity
+from memoryproject.operations.write.invalidate import invalidate as invalidate_fact
 from memoryproject.pages.frame import done, given, page
 
 

@@ -5,13 +5,13 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.principal import Principal
-from memoryproject.operations.browsing.review import review_queue
+from memoryproject.operations.browse.review import review_queue
 from memoryproject.operations.lifecycle.procedures import (
     dismiss_procedure,
     list_procedures,
     promote_procedure,
 )
-from memoryproject.operations.proposals import decide_proposal
+from memoryproject.operations.write.proposals import decide_proposal
 from memoryproject.pages.frame import done, given, page
 
 AT_A_TIME = 10

@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.principal import Principal
-from memoryproject.operations.browsing.episodes import latest_episodes
-from memoryproject.operations.browsing.names import find_entities
-from memoryproject.operations.context.recall import assemble_context
+from memoryproject.operations.browse.episodes import latest_episodes
+from memoryproject.operations.browse.names import find_entities
+from memoryproject.operations.recall.context import assemble_context
 from memoryproject.pages.frame import given, moments, page
 
-RESULTS, MOST_RESULTS = 10, 50
+RESULTS, MAX_RESULTS = 10, 50
 NAME_LENGTHS = range(2, 60)
 # A person's screen has no token budget; the number of results is the bound.
 ANY_SIZE = 10**6
@@ -23,10 +23,10 @@ def search(request: HttpRequest, caller: Principal) -> HttpResponse:
     query = request.GET.get("query", "").replace("\0", "").strip()
     context: dict[str, Any] = {"query": query, **clocks}
     if query:
-        budget = MOST_RESULTS if "more" in request.GET else RESULTS
+        budget = MAX_RESULTS if "more" in request.GET else RESULTS
         shape = {"budget": budget, "max_tokens": ANY_SIZE, "compact": False, "view_mode": "ranked"}
         found = assemble_context(caller, given(request.GET, "query", "project") | clocks | shape)
-        context |= {"found": found, "has_more": len(found["result"]) == budget < MOST_RESULTS}
+        context |= {"found": found, "has_more": len(found["result"]) == budget < MAX_RESULTS}
     else:
         asked = given(request.GET, "project", "offset")
         context["latest"] = latest_episodes(caller, asked)["result"]

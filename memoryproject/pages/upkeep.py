@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.principal import Principal
-from memoryproject.operations.browsing.paging import Page
+from memoryproject.operations.browse.paging import Page
 from memoryproject.operations.lifecycle.archiving import archive_candidates, restore_archived
 from memoryproject.operations.lifecycle.dashboard import (
     DashboardArguments,
@@ -13,8 +13,8 @@ from memoryproject.operations.lifecycle.dashboard import (
     lifecycle_dashboard,
 )
 from memoryproject.operations.lifecycle.decay import recompute_decay
+from memoryproject.pages.formatting import counted
 from memoryproject.pages.frame import done, given, page
-from memoryproject.pages.wording import counted
 
 CONFIRMED = {"confirmed": True}
 

@@ -11,13 +11,13 @@ from django.urls import reverse
 from accounts.errors import Invalid, Unauthenticated
 from accounts.principal import Principal
 from extraction.files.limits import LARGEST_FILE, MIB
-from memoryproject import store
-from memoryproject.operations.browsing.overview import progress as processing_of
-from memoryproject.operations.calls.failures import only_failures
-from memoryproject.operations.importing.uploads import import_upload
-from memoryproject.operations.ingest import ingest
+from memoryproject.auth.signin.guard import caller_of
+from memoryproject.operations.browse.overview import progress as processing_of
+from memoryproject.operations.framework.errors import translate_errors
+from memoryproject.operations.imports.uploads import import_upload
+from memoryproject.operations.write.ingest import ingest
 from memoryproject.pages.frame import done, given, page
-from memoryproject.signin.guard import caller_of
+from memoryproject.server import store
 
 
 @page("GET", "HEAD", "POST")
@@ -46,7 +46,7 @@ def note(request: HttpRequest, caller: Principal) -> HttpResponse:
 
 def uploader_of(request: HttpRequest) -> Principal:
     """Who is signed in, for a request whose body is unread and that no middleware has seen."""
-    with only_failures():
+    with translate_errors():
         store.open_store()
         for middleware in (SessionMiddleware, AuthenticationMiddleware):
             middleware(lambda request: HttpResponse()).process_request(request)

@@ -1,11 +1,11 @@
 """Folders, secrets, operators, and what Django needs to start."""
 
 from accounts.errors import Misconfigured
-from memoryproject import places
-from memoryproject.local.secrets import generated_secrets
+from memoryproject.datafolder import locations
+from memoryproject.datafolder.secrets import generated_secrets
 from memoryproject.settings import environment
 
-DATA_DIR, CACHE_DIR = places.data_dir(), places.cache_dir()
+DATA_DIR, CACHE_DIR = locations.data_dir(), locations.cache_dir()
 EMBEDDED = not environment.text("DATABASE_URL")
 
 
@@ -57,5 +57,5 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-LOGGING_CONFIG = "memoryproject.logs.configure"
+LOGGING_CONFIG = "memoryproject.server.logs.configure"
 LOGGING = {"file": environment.text("MEMORY_LOG_FILE")}

@@ -6,7 +6,7 @@ from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from accounts.errors import Misconfigured
-from memoryproject.local.folder import DATABASE, ROLE, Folder
+from memoryproject.datafolder.folder import DATABASE, ROLE, Folder
 from memoryproject.settings import environment
 from memoryproject.settings.core import DATA_DIR, EMBEDDED
 

@@ -25,7 +25,7 @@ _smtp = _server()
 EMAIL_BACKEND = (
     "django.core.mail.backends.smtp.EmailBackend"
     if _smtp.hostname
-    else "memoryproject.mail.Printed"
+    else "memoryproject.operations.accounts.mail.Printed"
 )
 EMAIL_HOST = _smtp.hostname or ""
 EMAIL_USE_SSL = _smtp.scheme == "smtps"

@@ -15,7 +15,7 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "/account/login/"
 LOGIN_REDIRECT_URL = "/memory/"
 AUTHENTICATION_BACKENDS = [
     "allauth.account.auth_backends.AuthenticationBackend",
-    "memoryproject.signin.company.Backend",
+    "memoryproject.auth.signin.oidc.Backend",
 ]
 _validators = "django.contrib.auth.password_validation"
 AUTH_PASSWORD_VALIDATORS = [
@@ -35,10 +35,10 @@ CACHES = {
     "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
 }
 
-ACCOUNT_ADAPTER = "memoryproject.signin.passwords.Adapter"
+ACCOUNT_ADAPTER = "memoryproject.auth.signin.passwords.Adapter"
 ACCOUNT_FORMS = {
-    "signup": "memoryproject.signin.passwords.Signup",
-    "reset_password": "memoryproject.signin.passwords.Reset",
+    "signup": "memoryproject.auth.signin.passwords.Signup",
+    "reset_password": "memoryproject.auth.signin.passwords.Reset",
 }
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
@@ -50,7 +50,7 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
 ACCOUNT_SESSION_REMEMBER = True
-MFA_ADAPTER = "memoryproject.signin.passwords.SecondFactorAdapter"
+MFA_ADAPTER = "memoryproject.auth.signin.passwords.SecondFactorAdapter"
 MFA_TOTP_ISSUER = "Memory MCP"
 MFA_TOTP_TOLERANCE = 1
 
@@ -75,7 +75,7 @@ if bool(OIDC_ISSUER) != bool(OIDC_RP_CLIENT_ID):
         "MEMORY_MCP_HTTP_OIDC_ISSUER and MEMORY_MCP_HTTP_OIDC_CLIENT_ID: set both, or neither."
     )
 
-IDP_OIDC_ADAPTER = "memoryproject.oauth.clients.Adapter"
+IDP_OIDC_ADAPTER = "memoryproject.auth.oauth.clients.Adapter"
 IDP_OIDC_SCOPE_CHOICES = IDP_OIDC_DEFAULT_SCOPES = ["memory:read", "memory:write"]
 IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 90 * 86_400
 IDP_OIDC_DCR_REQUIRES_INITIAL_ACCESS_TOKEN = False

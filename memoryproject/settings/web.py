@@ -61,13 +61,13 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "memoryproject.signin.sessions.keep_alive",
+    "memoryproject.auth.signin.sessions.keep_alive",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "memoryproject.signin.passwords.not_for_company_accounts",
+    "memoryproject.auth.signin.passwords.not_for_company_accounts",
 ]
 
 # A wheel carries these folders inside the package; a checkout has them beside it.

@@ -12,16 +12,16 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from memory import ids
-from memoryproject.operations.browsing.paging import Page
-from memoryproject.pages import drawings, wording
+from memoryproject.operations.browse.paging import Page
+from memoryproject.pages import charts, formatting
 
 LONGEST_LABEL = 36
 
 register = template.Library()
-register.filter("reasons", wording.reasons_of)
-register.filter("counted", wording.counted)
-register.filter("gantt", drawings.gantt)
-register.filter("columns", drawings.columns)
+register.filter("reasons", formatting.reasons_of)
+register.filter("counted", formatting.counted)
+register.filter("gantt", charts.gantt)
+register.filter("columns", charts.columns)
 register.filter("json", json.dumps)
 
 

@@ -1,1 +1,1 @@
-"""Other memory servers' tools. They translate names and shapes, and `operations` does the rest."""
+"""The tools that clients see: our own, and other memory servers', each in one folder."""

@@ -9,8 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from accounts.errors import Failure, TooLarge
 from extraction.files.limits import LARGEST_FILE, MIB
-from memoryproject.files import is_out_of_room
-from memoryproject.operations.calls.failures import as_failure
+from memoryproject.datafolder.files import is_out_of_room
+from memoryproject.operations.framework.errors import as_failure
 from memoryproject.web.http import failure_headers
 
 UPLOAD_PATH, UPLOAD_PAGE = "/api/v1/import", "/memory/upload"
@@ -67,7 +67,7 @@ async def _require_writer(scope: Scope) -> None:
     # These need Django's apps, which are loaded after this module.
     from memoryproject.api.access import caller_of
     from memoryproject.pages.upload import uploader_of
-    from memoryproject.threads import in_thread
+    from memoryproject.server.threads import in_thread
 
     request = ASGIRequest(scope, io.BytesIO())
     identify = uploader_of if request.path_info == UPLOAD_PAGE else caller_of

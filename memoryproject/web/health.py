@@ -4,8 +4,8 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
 from accounts.errors import Failure, Unavailable
-from memoryproject.operations.calls.replies import reply
-from memoryproject.operations.health import readiness
+from memoryproject.operations.framework.replies import reply
+from memoryproject.server.health import readiness
 from memoryproject.web.http import failure_response
 
 

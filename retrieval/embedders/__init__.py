@@ -10,7 +10,7 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from accounts.errors import Invalid
-from retrieval.loading import LazyModel
+from retrieval.lazy_model import LazyModel
 
 Vectors = NDArray[np.float32]
 # The most that pgvector stores.

@@ -11,7 +11,7 @@ import numpy as np
 from django.conf import settings
 
 from retrieval.embedders import Recipe, TextRefused, Vectors, unit
-from retrieval.loading import ModelUnavailable
+from retrieval.lazy_model import ModelUnavailable
 
 PATHS = {"openai-compatible": "/embeddings", "ollama": "/api/embed"}
 TEXTS_PER_REQUEST = 64

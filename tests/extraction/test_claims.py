@@ -17,10 +17,10 @@ from extraction.claims import (
     read_claims,
     stated_claim,
 )
-from extraction.claims.quantities import quantity
-from extraction.pieces import split
-from memory.places import name_parts
-from memory.timeline import Entry, lay_out
+from extraction.claims.values.quantities import quantity
+from extraction.segmentation import split
+from memory.claims.gazetteer import name_parts
+from memory.claims.timeline import Entry, lay_out
 
 JANUARY, JUNE = datetime(2026, 1, 12, 12, tzinfo=UTC), datetime(2026, 6, 9, 12, tzinfo=UTC)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extraction.names import rules
-from memory.names import alike, shape
+from memory.entities.names import alike, shape
 
 # Each name stands in braces.
 MARKED = [

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extraction.gist import gist
+from extraction.dedup_key import gist
 from extraction.notes import entries_of, with_entry, without
 
 DAY = date(2025, 2, 1)

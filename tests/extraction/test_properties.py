@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extraction.claims import Saying, read_claims
-from extraction.files import days, delimited, encodings
-from extraction.pieces import split
+from extraction.files import date_cells, delimited, encodings
+from extraction.segmentation import split
 from extraction.transcripts import read_transcript
 from memory.dates import find_periods
 from memory.models import Form
 from memory.redaction import storable
-from tests import histories
+from tests.support import histories
 
 EXAMPLES = 100
 MOMENTS = st.datetimes(datetime(2, 1, 1), datetime(9998, 12, 31), timezones=st.just(UTC))  # noqa: DTZ001
@@ -63,7 +63,7 @@ def test_periods_run_forwards_and_do_not_overlap_in_the_text(text, anchor):
     st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y"]),
 )
 def test_a_date_is_among_the_readings_of_its_spelling(day, spelling):
-    assert day.isoformat() in days.readings(day.strftime(spelling)).values()
+    assert day.isoformat() in date_cells.readings(day.strftime(spelling)).values()
 
 
 @settings(max_examples=EXAMPLES)

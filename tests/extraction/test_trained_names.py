@@ -10,7 +10,7 @@ from django.test import override_settings
 
 from accounts.errors import Invalid, Misconfigured
 from extraction import names
-from retrieval.loading import ModelUnavailable
+from retrieval.lazy_model import ModelUnavailable
 
 TYPES = {"noor": "person", "piet": "person", "ramen": "dish", "borscht": "dish"}
 FILLERS = ["we", "saw", "then", "ate", "and"]

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from extraction.transcripts import read_transcript
 from extraction.transcripts.noise import words_of
-from memoryproject.operations.storing import store_drafts
-from tests import histories
-from tests.histories import ANSWER, ANSWERED, ASKED, DECISION, claude_line, jsonl
+from memoryproject.operations.write.storing import store_drafts
+from tests.support import histories
+from tests.support.histories import ANSWER, ANSWERED, ASKED, DECISION, claude_line, jsonl
 
 DATED = {
     "claude-code": histories.claude_code(),

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory.clock import writing
 from memory.drafts import Draft
-from memoryproject.operations.storing import store_drafts
+from memoryproject.operations.write.storing import store_drafts
 
 
 @pytest.fixture

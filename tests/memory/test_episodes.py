@@ -6,7 +6,7 @@ from django.db import connection
 
 from memory.drafts import Draft
 from memory.models import Episode, Fact
-from memoryproject.operations.storing import store_drafts
+from memoryproject.operations.write.storing import store_drafts
 
 MARCH = {"source_id": "memo", "t_ref": "2026-03-01"}
 

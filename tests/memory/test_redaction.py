@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from accounts.errors import Invalid
 from memory.drafts import Draft
 from memory.redaction import MARK, redact
-from memoryproject.logs import Formatter
+from memoryproject.server.logs import Formatter
 
 RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 PEM = "PRIVATE KEY-----"

@@ -18,17 +18,17 @@ from hypothesis.stateful import (
 )
 
 from accounts.principal import Trust
-from memory import claims, slots
+from memory.claims import recording, slots
+from memory.claims.fact_versions import recompute_versions
+from memory.claims.statements import ClaimKind, Stance, Statement
 from memory.clock import last_stamp, writing
 from memory.drafts import Draft
 from memory.models import Fact, FactVersion, believed_at
-from memory.settling import settle
-from memory.statements import ClaimKind, Stance, Statement
-from memoryproject.operations.entities import merge_entities, unmerge_entity
-from memoryproject.operations.storing import store_drafts
-from retrieval.beliefs import beliefs_about
-from retrieval.lens import Lens
-from tests.cast import Caller
+from memoryproject.operations.write.entities import merge_entities, unmerge_entity
+from memoryproject.operations.write.storing import store_drafts
+from retrieval.facts import beliefs_about
+from retrieval.filters import Filters
+from tests.support.cast import Caller
 
 DAYS = range(1, 7)
 
@@ -91,8 +91,8 @@ def tell(caller, *sayings):
             ]
             for fact, said in zip(facts, sayings, strict=True)
         }
-        claims.record(write, facts, statements)
-        settle(write, statements)
+        recording.record(write, facts, statements)
+        recompute_versions(write, statements)
     return facts
 
 
@@ -159,9 +159,11 @@ def naive_statuses(story, moment):
 
 
 def statuses(caller, moment, known_at):
-    lens = Lens(reader=caller.principal, known_at=known_at, asked_at=known_at, valid_at=day(moment))
+    filters = Filters(
+        reader=caller.principal, known_at=known_at, asked_at=known_at, valid_at=day(moment)
+    )
     with caller.scope():
-        found = beliefs_about(lens, list(Fact.objects.values_list("pk", flat=True)))
+        found = beliefs_about(filters, list(Fact.objects.values_list("pk", flat=True)))
     return {fact.text: fact.status_at(day(moment)) for fact in found.values()}
 
 

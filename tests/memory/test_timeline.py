@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from memory.timeline import Entry, Outcome, lay_out
+from memory.claims.timeline import Entry, Outcome, lay_out
 
 
 def day(number):

@@ -5,12 +5,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tests import conftest  # isort: skip  It sets Django up, on a throwaway store.
-from memoryproject import store
-from memoryproject.backups.taking import back_up
-from memoryproject.operations.work import jobs
-from tests.cast import Caller
-from tests.custody import story
+from memoryproject.operations.jobs import jobs
+from memoryproject.server import store
+from memoryproject.server.backups.taking import back_up
 from tests.releases.surface import surface
+from tests.support import story
+from tests.support.cast import Caller
 
 HERE = Path(__file__).parent
 BELIEF = ("fact_id", "content", "status", "t_valid", "t_invalid", "superseded_by")

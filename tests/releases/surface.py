@@ -37,7 +37,7 @@ def breaks(released, current):
 
 
 def setting_names():
-    readers = [*PROJECT.glob("settings/*.py"), PROJECT / "places.py"]
+    readers = [*PROJECT.glob("settings/*.py"), PROJECT / "datafolder/locations.py"]
     source = "".join(path.read_text() for path in readers)
     return set(re.findall(r'\(\s*"([A-Z][A-Z_]+)"[,)]', source))
 
@@ -75,7 +75,7 @@ def given(place, schema):
 
 
 def _tools():
-    from memoryproject.mcp.toolset import MODULES, Channel, load
+    from memoryproject.toolsets.declaration import MODULES, Channel, load
 
     for name in MODULES:
         for transport, stdio in (("stdio", True), ("http", False)):
@@ -96,7 +96,7 @@ def _operations():
     """Those that are tools too have been described already."""
     from drf_spectacular.generators import SchemaGenerator
 
-    from memoryproject.operations.tools import TOOLS
+    from memoryproject.toolsets.native import TOOLS
 
     for path, methods in SchemaGenerator().get_schema(public=True)["paths"].items():
         for method, operation in methods.items():
@@ -122,7 +122,8 @@ def _routes(patterns=None, prefix="route /"):
 def _commands():
     from django.core.management import get_commands, load_command_class
 
-    from memoryproject import cli, standalone
+    from memoryproject import cli
+    from memoryproject.client import standalone
 
     for name, app in get_commands().items():
         if app == "memoryproject":

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from accounts.tenants import principal_of
-from memoryproject.operations.custody.export_format import verified_header
-from memoryproject.operations.custody.restore_export import restore_export
-from tests.cast import Caller
+from memory.export_format import verified_header
+from memoryproject.operations.erasure.restore_export import restore_export
+from tests.support.cast import Caller
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/told.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)

@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from memory.clock import last_stamp
 from memory.models import Clustering, Fact
-from memoryproject.operations.work import processing
-from retrieval import communities, graph
-from retrieval.lens import Lens
+from memoryproject.operations.jobs import runner
+from retrieval.filters import Filters
+from retrieval.graph import communities
+from retrieval.graph import paths as graph
 from retrieval.question import read_question
 
 MENTORS, SAILS = "Noor mentors Piet.", "Piet sails with Inga."
@@ -21,13 +22,13 @@ STACK = "We run Redis beside Kafka.\n\nWe feed Flink from Kafka.\n\nWe back Flin
 def lens_of(caller, **options):
     with caller.scope():
         now = {"known_at": last_stamp(caller.principal), "asked_at": timezone.now()}
-    return Lens(reader=caller.principal, **now | options)
+    return Filters(reader=caller.principal, **now | options)
 
 
 def ask(caller, read, *arguments, **options):
-    lens = lens_of(caller, **options)
+    filters = lens_of(caller, **options)
     with caller.scope():
-        return read(lens, *arguments)
+        return read(filters, *arguments)
 
 
 def question(text):
@@ -88,9 +89,9 @@ def test_asking_about_an_entity_gives_its_latest_facts(owner):
 
 @pytest.mark.parametrize("text", ["Where does Piet sail?", "What is Piet's job?", "sails " * 2000])
 def test_other_questions_cost_no_query(owner, text):
-    lens = lens_of(owner)
+    filters = lens_of(owner)
     with CaptureQueriesContext(connection) as queries:
-        assert graph.connected_facts(lens, question(text), 5) == []
+        assert graph.connected_facts(filters, question(text), 5) == []
     assert len(queries) == 0
 
 
@@ -110,12 +111,12 @@ def test_an_alias_adds_the_terms_of_the_other_names_once_it_is_known(owner):
     owner.remember("We sold Kestrel.", project="deals")
     before = lens_of(owner).known_at
     owner.call("resolve", entity_type="company", canonical_name="Kestrel", aliases=["Blue Bird"])
-    asked, lens = question("Who bought blue bird?"), lens_of(owner)
+    asked, filters = question("Who bought blue bird?"), lens_of(owner)
     with owner.scope(), CaptureQueriesContext(connection) as queries:
-        assert graph.alias_terms(lens, question("Who bought the mill?")) == ()
+        assert graph.alias_terms(filters, question("Who bought the mill?")) == ()
         assert len(queries) == 1
-        assert graph.alias_terms(lens, asked) == ("kestrel",)
-        assert graph.alias_terms(replace(lens, known_at=before), asked) == ()
+        assert graph.alias_terms(filters, asked) == ("kestrel",)
+        assert graph.alias_terms(replace(filters, known_at=before), asked) == ()
     assert ask(owner.but(projects={"deals"}), graph.alias_terms, asked) == ("kestrel",)
     assert ask(owner.but(projects={"web"}), graph.alias_terms, asked) == ()
 
@@ -152,7 +153,7 @@ def test_a_large_graph_is_clustered_by_the_worker_for_keys_without_limits(owner,
     owner.remember(STACK, project="web")
     assert clusters(owner) == latest_only
     owner.ingest("Inga tunes Kafka.", project="web")
-    processing.work(owner.principal.tenant_id)
+    runner.work(owner.principal.tenant_id)
     assert clusters(owner) == [*latest_only, ["Inga", "Noor", "Piet"]]
     assert ["Inga", "Noor", "Piet"] not in clusters(owner.but(projects={"web"}))
     owner.remember("Noor tunes Flink.")

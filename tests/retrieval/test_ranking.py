@@ -5,11 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memory.drafts import Draft
-from memoryproject.operations.storing import store_drafts
-from retrieval import narrowing, postings, reranking
-from retrieval.entities import present
-from retrieval.loading import LazyModel
+from memoryproject.operations.write.storing import store_drafts
+from retrieval.graph.entities import present
+from retrieval.index import postings
+from retrieval.lazy_model import LazyModel
 from retrieval.question import read_question
+from retrieval.ranking import reranking, small_scope
 
 
 def test_an_irregular_verb_matches_its_base_form(owner):
@@ -113,8 +114,8 @@ def test_an_alias_finds_the_name_that_it_stands_for(owner):
 
 
 def test_common_terms_are_read_in_part_and_still_count(owner, monkeypatch):
-    monkeypatch.setattr(postings, "MOST_READ", 40)
-    monkeypatch.setattr(narrowing, "FEW", 0)
+    monkeypatch.setattr(postings, "MAX_READ", 40)
+    monkeypatch.setattr(small_scope, "FEW", 0)
     old = [
         Draft(content="Gravel for the pond.", project="small"),
         Draft(content="Sand for a pond."),

@@ -2,16 +2,16 @@ import pytest
 
 from memory.drafts import Draft
 from memoryproject.models import Job
-from memoryproject.operations.context.items import size_of
-from memoryproject.operations.storing import store_drafts
-from retrieval import narrowing
+from memoryproject.operations.recall.items import size_of
+from memoryproject.operations.write.storing import store_drafts
+from retrieval.ranking import small_scope
 
 
 @pytest.fixture(params=["few", "many"])
 def in_view(request, monkeypatch):
-    """What a narrow lens admits is searched in one way if it is little, and in another if not."""
+    """What a narrow filter admits is searched in one way if it is little, and in another if not."""
     if request.param == "many":
-        monkeypatch.setattr(narrowing, "FEW", 0)
+        monkeypatch.setattr(small_scope, "FEW", 0)
 
 
 def test_content_is_found_by_its_words_before_any_job_has_run(owner):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from extraction.claims.attributes import attribute_in, attribute_name
 from extraction.claims.findings import Finding, Holds, ending, qualified
 from extraction.claims.frames import Fit
-from extraction.claims.phrases import is_name, is_person, phrase_key, singular, words
 from extraction.claims.saying import Saying
+from extraction.claims.syntax.phrases import is_name, is_person, phrase_key, singular, words
+from extraction.claims.values.attributes import attribute_in, attribute_name
 from extraction.claims.vocabulary import DATA, PREDICATES, category, predicate
 
 # With only two to choose from, the one rules out the other.

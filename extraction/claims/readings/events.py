@@ -3,13 +3,13 @@
 import re
 from itertools import chain
 
-from extraction.claims.attributes import attribute_in, is_bygone, is_someone
-from extraction.claims.date_values import leading_date
 from extraction.claims.findings import Finding, ending, qualified
 from extraction.claims.frames import Fit
-from extraction.claims.phrases import ASIDES, is_name, is_speaker, phrase_key
 from extraction.claims.saying import Saying
-from extraction.claims.values import assigned, how_many, scheduled
+from extraction.claims.syntax.phrases import ASIDES, is_name, is_speaker, phrase_key
+from extraction.claims.values.attribute_values import assigned, how_many, scheduled
+from extraction.claims.values.attributes import attribute_in, is_bygone, is_someone
+from extraction.claims.values.date_values import leading_date
 from extraction.claims.vocabulary import DATA, STATUSES, listed
 
 _EVENTS = {"expire": "expiry", "renew": "renewal", "ship": "release", "go": "launch"}

@@ -3,16 +3,10 @@
 import re
 from dataclasses import replace
 
-from extraction.claims.attributes import (
-    Attribute,
-    attribute_in,
-    attribute_name,
-    is_bygone,
-    of_period,
-)
 from extraction.claims.findings import Finding, qualified, scoped
 from extraction.claims.frames import Fit
-from extraction.claims.phrases import (
+from extraction.claims.saying import Saying
+from extraction.claims.syntax.phrases import (
     ASIDES,
     PHRASE,
     is_name,
@@ -21,9 +15,15 @@ from extraction.claims.phrases import (
     phrase_key,
     singular,
 )
-from extraction.claims.quantities import leading_amount, quantity
-from extraction.claims.saying import Saying
-from extraction.claims.values import assigned, how_many, implied_by, is_definite
+from extraction.claims.values.attribute_values import assigned, how_many, implied_by, is_definite
+from extraction.claims.values.attributes import (
+    Attribute,
+    attribute_in,
+    attribute_name,
+    is_bygone,
+    of_period,
+)
+from extraction.claims.values.quantities import leading_amount, quantity
 from extraction.claims.vocabulary import DATA, WORDS, category, has_word, predicate
 from extraction.names.words import NATIONALITIES
 

@@ -3,12 +3,19 @@
 import re
 from dataclasses import replace
 
-from extraction.claims.attributes import Attribute, attribute_in, attribute_name, is_bygone
 from extraction.claims.findings import Finding, Holds, ending
 from extraction.claims.frames import Fit
-from extraction.claims.phrases import NAME, can_act, is_name, is_person, is_speaker, phrase_key
 from extraction.claims.saying import Saying
-from extraction.claims.values import assigned
+from extraction.claims.syntax.phrases import (
+    NAME,
+    can_act,
+    is_name,
+    is_person,
+    is_speaker,
+    phrase_key,
+)
+from extraction.claims.values.attribute_values import assigned
+from extraction.claims.values.attributes import Attribute, attribute_in, attribute_name, is_bygone
 from extraction.claims.vocabulary import DATA, WORDS, predicate
 
 _HOLDER = re.compile(rf"{NAME}(?:, {NAME})?|I|me")

@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from extraction.claims.attributes import attribute_in, is_someone
-from extraction.claims.date_values import leading_date
 from extraction.claims.findings import Finding, Holds, ending, scoped
 from extraction.claims.frames import Fit
-from extraction.claims.phrases import can_act, phrase_key
 from extraction.claims.saying import Saying
+from extraction.claims.syntax.phrases import can_act, phrase_key
+from extraction.claims.values.attributes import attribute_in, is_someone
+from extraction.claims.values.date_values import leading_date
 from extraction.claims.vocabulary import PREDICATES, STATUSES, WORDS, has_word, predicate
 from extraction.names.words import ORDINARY
-from memory import places
+from memory.claims import gazetteer
 
 _FOR_ANOTHER_REASON = re.compile(r"(?:for|as) (?!work|a (?:new )?job|good)")
 _HOUSE_MOVE = re.compile(
@@ -48,7 +48,7 @@ def named_predicate(fit: Fit, saying: Saying) -> list[Finding]:
 
 def _home(home: Finding) -> list[Finding]:
     """To live in Portugal says nothing against living in a town that may lie there."""
-    if not places.is_area(phrase_key(home.value)):
+    if not gazetteer.is_area(phrase_key(home.value)):
         return [home]
     return [replace(home, holds="likely one"), replace(home, predicate="country")]
 
@@ -68,7 +68,7 @@ def destination(fit: Fit, saying: Saying) -> list[Finding]:
         return [Finding(subject, name, fit.value, "one")]
     if fit.clause.verb == "switch" or _FOR_ANOTHER_REASON.match(fit.tail):
         return []
-    if places.is_place(key) or _sounds_like_moving_house(fit):
+    if gazetteer.is_place(key) or _sounds_like_moving_house(fit):
         return _home(Finding(subject, "home", fit.value, "one"))
     # What was left is over, whether it is a town or a firm.
     left = [*ending(subject, "home", fit.old), *ending(subject, "employer", fit.old)]

@@ -6,14 +6,14 @@ words that mark a change ("now") let a new figure replace the old.
 
 import re
 
-from extraction.claims.date_values import leading_routine
 from extraction.claims.findings import Finding
 from extraction.claims.frames import Fit
-from extraction.claims.phrases import PREPOSITIONS, is_person, phrase_key
-from extraction.claims.quantities import leading_amount, quantity
 from extraction.claims.readings.plain import third_person
 from extraction.claims.saying import Saying
-from extraction.claims.values import implied_by
+from extraction.claims.syntax.phrases import PREPOSITIONS, is_person, phrase_key
+from extraction.claims.values.attribute_values import implied_by
+from extraction.claims.values.date_values import leading_routine
+from extraction.claims.values.quantities import leading_amount, quantity
 from extraction.claims.vocabulary import noun_key
 
 _LONGEST_LEAD = 5  # words between the verb and the figure

@@ -4,7 +4,7 @@ from typing import Any
 from accounts.principal import Principal
 from memoryproject.management.base import ToolCommand
 from memoryproject.operations.apps.commands import app_command
-from memoryproject.operations.work import processing
+from memoryproject.operations.jobs import runner
 
 
 class Command(ToolCommand):
@@ -14,6 +14,6 @@ class Command(ToolCommand):
         """Processes what a review has stored, since there may be no worker to leave it to."""
         done = super().answer(actor, arguments)
         if done["result"]["action"] == "commit_review":
-            while processing.work(actor.tenant_id):
+            while runner.work(actor.tenant_id):
                 pass
         return done

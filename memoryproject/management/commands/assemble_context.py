@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.context.recall import assemble_context
+from memoryproject.operations.recall.context import assemble_context
 
 
 class Command(ToolCommand):

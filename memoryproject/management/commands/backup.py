@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from memoryproject import store
-from memoryproject.backups.taking import back_up
 from memoryproject.management import base
-from memoryproject.operations.calls.replies import reply
+from memoryproject.operations.framework.replies import reply
+from memoryproject.server import store
+from memoryproject.server.backups.taking import back_up
 
 
 class Command(base.Command):

@@ -3,8 +3,8 @@ from typing import Any
 
 from accounts.principal import Principal
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.importing.capture import capture
-from memoryproject.operations.work import processing
+from memoryproject.operations.imports.capture import capture
+from memoryproject.operations.jobs import runner
 
 
 class Command(ToolCommand):
@@ -13,5 +13,5 @@ class Command(ToolCommand):
     def answer(self, actor: Principal, arguments: dict[str, Any]) -> Mapping[str, Any]:
         """Takes a turn at the processing, since there may be no worker to leave it to."""
         captured = super().answer(actor, arguments)
-        processing.work(actor.tenant_id)
+        runner.work(actor.tenant_id)
         return captured

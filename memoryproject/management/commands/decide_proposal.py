@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.proposals import decide_proposal
+from memoryproject.operations.write.proposals import decide_proposal
 
 
 class Command(ToolCommand):

@@ -2,8 +2,8 @@ from typing import Any
 
 from accounts.tenants import principal_of
 from memoryproject.management import base
-from memoryproject.operations.context.recall import assemble_context
-from memoryproject.operations.extract import extract
+from memoryproject.operations.recall.context import assemble_context
+from memoryproject.operations.write.extract import extract
 
 STATEMENTS = (
     ("2026-01-12", "Alice works at Acme."),

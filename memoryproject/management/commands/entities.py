@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from memoryproject.management import base
-from memoryproject.operations import entities
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
+from memoryproject.operations.write import entities
 
 ACTIONS: dict[str, Operation[Any, Any]] = {
     "show": entities.show_entities,

@@ -4,8 +4,8 @@ from typing import Any
 
 from accounts.principal import Principal, Trust
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.custody.erase import erase
-from memoryproject.operations.work import processing
+from memoryproject.operations.erasure.erase import erase
+from memoryproject.operations.jobs import runner
 
 
 class Command(ToolCommand):
@@ -15,5 +15,5 @@ class Command(ToolCommand):
         # Whoever has the command line has the database, and may erase whatever anyone wrote.
         reply = erase(replace(actor, trust=Trust.OPERATOR), arguments)
         if not reply["result"]["dry_run"]:
-            processing.work(actor.tenant_id)
+            runner.work(actor.tenant_id)
         return reply

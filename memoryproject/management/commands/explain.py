@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.explain import explain
+from memoryproject.operations.recall.explain import explain
 
 
 class Command(ToolCommand):

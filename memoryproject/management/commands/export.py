@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from memoryproject import files
+from memoryproject.datafolder import files
 from memoryproject.management import base
-from memoryproject.operations.calls.replies import reply
-from memoryproject.operations.custody.export import export
+from memoryproject.operations.erasure.export import export
+from memoryproject.operations.framework.replies import reply
 
 
 class Command(base.Command):

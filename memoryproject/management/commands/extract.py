@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.extract import extract
+from memoryproject.operations.write.extract import extract
 
 
 class Command(ToolCommand):

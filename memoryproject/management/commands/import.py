@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from accounts.errors import Invalid
 from memoryproject.management import base
-from memoryproject.operations.importing.paths import import_paths
+from memoryproject.operations.imports.paths import import_paths
 
 
 class Command(base.Command):

@@ -3,8 +3,8 @@ from typing import Any
 
 from accounts.principal import Principal
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.extract import extract
-from memoryproject.operations.ingest import ingest
+from memoryproject.operations.write.extract import extract
+from memoryproject.operations.write.ingest import ingest
 
 
 class Command(ToolCommand):

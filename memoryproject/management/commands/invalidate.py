@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.invalidate import invalidate
+from memoryproject.operations.write.invalidate import invalidate
 
 
 class Command(ToolCommand):

@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from accounts.models import Membership
-from memoryproject import store
 from memoryproject.management import base
-from memoryproject.operations.account import invitations
-from memoryproject.operations.calls.replies import iso, reply
+from memoryproject.operations.accounts import invitations
+from memoryproject.operations.framework.replies import iso, reply
+from memoryproject.server import store
 
 
 class Command(base.Command):

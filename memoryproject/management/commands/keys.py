@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from memoryproject.management import base
-from memoryproject.operations import keys
+from memoryproject.operations.accounts import keys
 
 
 class Command(base.Command):

@@ -4,16 +4,16 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from memoryproject.management import base
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
+from memoryproject.operations.jobs import jobs
 from memoryproject.operations.lifecycle.archiving import archive_candidates, restore_archived
 from memoryproject.operations.lifecycle.communities import rebuild_communities
+from memoryproject.operations.lifecycle.compaction import compact
 from memoryproject.operations.lifecycle.dashboard import lifecycle_dashboard
 from memoryproject.operations.lifecycle.decay import recompute_decay
 from memoryproject.operations.lifecycle.procedures import list_procedures
-from memoryproject.operations.tidying.compaction import compact
-from memoryproject.operations.tidying.promotion import promote
-from memoryproject.operations.tidying.retention import retention
-from memoryproject.operations.work import jobs
+from memoryproject.operations.lifecycle.promotion import promote
+from memoryproject.operations.lifecycle.retention import retention
 
 ACTIONS: dict[str, Operation[Any, Any]] = {
     "dashboard": lifecycle_dashboard,

@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.custody.lifting import lift_tombstones
+from memoryproject.operations.erasure.tombstones import lift_tombstones
 
 
 class Command(ToolCommand):

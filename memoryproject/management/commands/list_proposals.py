@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.proposals import list_proposals
+from memoryproject.operations.write.proposals import list_proposals
 
 
 class Command(ToolCommand):

@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.projects.repositories import locate_project
+from memoryproject.operations.write.repositories import locate_project
 
 
 class Command(ToolCommand):

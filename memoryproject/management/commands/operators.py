@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from accounts import people
 from accounts.tenants import LOCAL
-from memoryproject import store
 from memoryproject.management import base
-from memoryproject.operations.account import people
-from memoryproject.operations.calls.replies import reply
+from memoryproject.operations.framework.replies import reply
+from memoryproject.server import store
 
 
 class Command(base.Command):

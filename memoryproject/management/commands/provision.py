@@ -6,10 +6,10 @@ from django.core.management.base import CommandParser
 
 from accounts.errors import Misconfigured
 from memory.redaction import redact
-from memoryproject import store
 from memoryproject.management import base
-from memoryproject.operations.calls.replies import reply
-from memoryproject.provisioning import provision
+from memoryproject.operations.framework.replies import reply
+from memoryproject.server import store
+from memoryproject.server.provisioning import provision
 
 
 class Command(base.Command):

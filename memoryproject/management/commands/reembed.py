@@ -9,9 +9,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from accounts.errors import Invalid
 from accounts.models import Tenant
 from accounts.principal import Principal
-from memoryproject import store
 from memoryproject.management import base
-from memoryproject.operations.work.reembed import reembed
+from memoryproject.operations.jobs.reembed import reembed
+from memoryproject.server import store
 
 logger = logging.getLogger(__name__)
 

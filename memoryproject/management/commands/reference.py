@@ -1,7 +1,7 @@
 from typing import Any
 
 from memoryproject.management import base
-from memoryproject.operations.calls.reference import reference_page
+from memoryproject.toolsets.reference import reference_page
 
 
 class Command(base.Command):

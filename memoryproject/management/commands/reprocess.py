@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.work.reprocess import reprocess
+from memoryproject.operations.jobs.reprocess import reprocess
 
 
 class Command(ToolCommand):

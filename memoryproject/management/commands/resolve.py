@@ -1,5 +1,5 @@
 from memoryproject.management.base import ToolCommand
-from memoryproject.operations.resolve import resolve
+from memoryproject.operations.write.resolve import resolve
 
 
 class Command(ToolCommand):

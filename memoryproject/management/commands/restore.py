@@ -5,16 +5,13 @@ from django.core.management.base import CommandParser
 
 from accounts.errors import Invalid
 from accounts.tenants import LOCAL
-from memoryproject import files
-from memoryproject.backups.restoring import restore_store
+from memory.export_format import verified_header
+from memoryproject.datafolder import files
 from memoryproject.management import base
-from memoryproject.operations.calls.replies import Reply
-from memoryproject.operations.custody.export_format import verified_header
-from memoryproject.operations.custody.restore_export import (
-    Restored,
-    restore_and_embed,
-)
-from memoryproject.operations.work import jobs
+from memoryproject.operations.erasure.restore_export import Restored, restore_and_embed
+from memoryproject.operations.framework.replies import Reply
+from memoryproject.operations.jobs import jobs
+from memoryproject.server.backups.restoring import restore_store
 
 
 class Command(base.Command):

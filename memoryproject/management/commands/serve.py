@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 from accounts.principal import Principal
 from memoryproject.management import base
 from memoryproject.mcp import stdio
-from memoryproject.mcp.toolset import DEFAULT, MODULES, Channel, load
+from memoryproject.toolsets.declaration import DEFAULT, MODULES, Channel, load
 
 
 class Command(base.Command):
@@ -25,7 +25,7 @@ class Command(base.Command):
         toolset = load(options["toolset"], Channel(stdio=True))
 
         def identify() -> Principal:
-            from memoryproject.operations.projects.repositories import locate_here
+            from memoryproject.operations.write.repositories import locate_here
 
             caller = replace(
                 base.caller(options["tenant"]),
@@ -37,7 +37,9 @@ class Command(base.Command):
 
         inbox = None
         if settings.INBOX and not options["read_only"]:
-            from memoryproject.inbox import configured_folder  # Slow, so only if it is needed.
+            from memoryproject.server.inbox import (
+                configured_folder,  # Slow, so only if it is needed.
+            )
 
             inbox = configured_folder()
         stdio.serve(toolset, identify, read_only=options["read_only"], inbox=inbox)

@@ -2,12 +2,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from accounts import links, people
 from accounts.errors import NotFound
 from accounts.tenants import LOCAL
-from memoryproject import store
 from memoryproject.management import base
-from memoryproject.operations.account import links, people, profile
-from memoryproject.operations.calls.replies import reply
+from memoryproject.operations.accounts import profile
+from memoryproject.operations.framework.replies import reply
+from memoryproject.server import store
 
 
 class Command(base.Command):

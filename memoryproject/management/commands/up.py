@@ -4,15 +4,15 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connections
 
+from accounts import address, links
 from accounts.models import Membership
 from accounts.tenants import principal_of
-from memoryproject import store
-from memoryproject.inbox import Inbox, configured_folder
-from memoryproject.local.up import listen, supervise
 from memoryproject.management import base
-from memoryproject.operations.account import address, links
-from memoryproject.operations.keys import first_key
+from memoryproject.operations.accounts.keys import first_key
 from memoryproject.operations.vault.watching import watching
+from memoryproject.server import store
+from memoryproject.server.inbox import Inbox, configured_folder
+from memoryproject.server.up import listen, supervise
 
 WELCOME = """
 Memory MCP is starting.

@@ -1,8 +1,8 @@
 from typing import Any
 
-from memoryproject import cluster, store
 from memoryproject.management import base
 from memoryproject.operations.lifecycle import schedules
+from memoryproject.server import cluster, store
 
 
 class Command(base.Command):

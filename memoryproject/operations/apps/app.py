@@ -7,7 +7,7 @@ from typing import Any
 from accounts.principal import Principal
 from memoryproject.models import AppSession
 from memoryproject.operations.apps.arguments import CommandArguments, OpenArguments
-from memoryproject.operations.calls.replies import Reply, reply
+from memoryproject.operations.framework.replies import Reply, reply
 
 State = dict[str, Any]
 View = Mapping[str, Any]

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from memoryproject.operations.browsing.diff import Axis
-from memoryproject.operations.browsing.edges import Direction
-from memoryproject.operations.calls.arguments import Arguments, Label, Many, Moment, Text, id_of
-from memoryproject.operations.entities import EntityId
+from memoryproject.operations.browse.diff import Axis
+from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, Text, id_of
+from memoryproject.operations.write.entities import EntityId
+from retrieval.graph.edges import Direction
 
 LONGEST_DRAFT = 64_000
-MOST_ITEMS = 500
+MAX_ITEMS = 500
 
 AppName = Literal["inspector", "diff", "ingestion_review", "lifecycle", "graph"]
 ActionName = Literal[
@@ -33,7 +33,7 @@ ActionName = Literal[
     "close_session",
 ]
 SessionId = Annotated[str, id_of("session")]
-Ids = Annotated[Many[Label], Field(max_length=MOST_ITEMS)]
+Ids = Annotated[Many[Label], Field(max_length=MAX_ITEMS)]
 
 
 def _as_json_text(value: Any) -> Any:

@@ -13,9 +13,9 @@ from memoryproject.operations.apps import diff, graph, inspector, lifecycle, ses
 from memoryproject.operations.apps.app import CLOSE, Action, App, View
 from memoryproject.operations.apps.arguments import CommandArguments, OpenArguments
 from memoryproject.operations.apps.review import decisions
-from memoryproject.operations.calls.arguments import Arguments
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import Reply, iso, reply
+from memoryproject.operations.framework.arguments import Arguments
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.replies import Reply, iso, reply
 
 APPS = {
     "inspector": inspector.APP,

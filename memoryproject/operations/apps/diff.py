@@ -5,8 +5,8 @@ from memoryproject.models import AppSession
 from memoryproject.operations.apps.app import Action, App, Outcome, State, View
 from memoryproject.operations.apps.arguments import CommandArguments, OpenArguments
 from memoryproject.operations.apps.paging import SHOW_PAGE
-from memoryproject.operations.browsing.diff import as_csv, diff
-from memoryproject.operations.calls.replies import compact_json, reply
+from memoryproject.operations.browse.diff import as_csv, diff
+from memoryproject.operations.framework.replies import compact_json, reply
 
 # The reply may go into a model's context, so these are fewer than on a page.
 SHOWN, EXPORTED = 25, 1000

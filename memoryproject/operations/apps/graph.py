@@ -9,7 +9,7 @@ from memoryproject.models import AppSession
 from memoryproject.operations.apps import sessions
 from memoryproject.operations.apps.app import Action, App, Outcome, State, View
 from memoryproject.operations.apps.arguments import CommandArguments, OpenArguments
-from memoryproject.operations.browsing.graph import (
+from memoryproject.operations.browse.graph import (
     Graph,
     Path,
     Times,
@@ -17,12 +17,12 @@ from memoryproject.operations.browsing.graph import (
     neighbours,
     path_between,
 )
-from memoryproject.operations.browsing.names import family_by_id
-from memoryproject.operations.calls.arguments import Arguments, id_of
-from memoryproject.operations.calls.replies import reply
+from memoryproject.operations.browse.names import family_by_id
+from memoryproject.operations.framework.arguments import Arguments, id_of
+from memoryproject.operations.framework.replies import reply
 
 DEEPEST_NEIGHBOURS = 6
-MOST_EXPANSIONS = 8
+MAX_EXPANSIONS = 8
 
 
 class _Edge(Arguments):
@@ -60,7 +60,7 @@ def _expand(reader: Principal, session: AppSession, arguments: CommandArguments)
     found = _around(reader, session.state, expansion)
     with sessions.changing(reader, session) as state:
         others = [earlier for earlier in state["expansions"] if earlier != expansion]
-        state["expansions"] = [*others, expansion][-MOST_EXPANSIONS:]
+        state["expansions"] = [*others, expansion][-MAX_EXPANSIONS:]
     return reply(found)
 
 
@@ -93,8 +93,8 @@ def _around(reader: Principal, state: State, reach: State) -> Graph:
 def _require_entity(reader: Principal, state: State, entity_id: str, argument: str) -> None:
     """So that a refusal names the argument as the caller knows it."""
     with tenant_scope(reader.tenant_id):
-        lens = Times.read({"as_of": state.get("as_of")}, reader.zone).lens(reader)
-        family_by_id(lens, entity_id, argument)
+        filters = Times.read({"as_of": state.get("as_of")}, reader.zone).filters(reader)
+        family_by_id(filters, entity_id, argument)
 
 
 APP = App(

@@ -7,8 +7,8 @@ from memoryproject.operations.apps import sessions
 from memoryproject.operations.apps.app import Action, App, Outcome, State, View
 from memoryproject.operations.apps.arguments import CommandArguments, OpenArguments
 from memoryproject.operations.apps.paging import SHOW_PAGE
-from memoryproject.operations.browsing.inspector import inspect
-from memoryproject.operations.calls.replies import reply
+from memoryproject.operations.browse.inspector import inspect
+from memoryproject.operations.framework.replies import reply
 
 
 def _start(reader: Principal, arguments: OpenArguments) -> State:

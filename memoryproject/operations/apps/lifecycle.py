@@ -6,7 +6,7 @@ from accounts.principal import Principal
 from memoryproject.models import AppSession
 from memoryproject.operations.apps.app import Action, App, Outcome
 from memoryproject.operations.apps.arguments import CommandArguments
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.lifecycle.archiving import archive_candidates, restore_archived
 from memoryproject.operations.lifecycle.communities import rebuild_communities
 from memoryproject.operations.lifecycle.dashboard import lifecycle_dashboard

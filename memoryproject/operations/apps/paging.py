@@ -5,7 +5,7 @@ from memoryproject.models import AppSession
 from memoryproject.operations.apps import sessions
 from memoryproject.operations.apps.app import Action, Outcome
 from memoryproject.operations.apps.arguments import CommandArguments
-from memoryproject.operations.calls.replies import reply
+from memoryproject.operations.framework.replies import reply
 
 
 def _show_page(reader: Principal, session: AppSession, arguments: CommandArguments) -> Outcome:

@@ -9,20 +9,20 @@ from accounts.plans import Limit, require_room
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memoryproject.models import AppSession
-from memoryproject.operations import handles
 from memoryproject.operations.apps.app import State
+from memoryproject.operations.framework import client_sessions
 
 
 def begin(caller: Principal, app: str, state: State, lifetime: timedelta) -> AppSession:
     with tenant_scope(caller.tenant_id):
-        in_use = handles.live(caller.tenant_id, AppSession)
+        in_use = client_sessions.live(caller.tenant_id, AppSession)
         require_room(caller.tenant_id, Limit.APP_SESSIONS, in_use)
-        return handles.issue(caller, AppSession, "session", lifetime, app=app, state=state)
+        return client_sessions.issue(caller, AppSession, "session", lifetime, app=app, state=state)
 
 
 def find(caller: Principal, session_id: str, *, lock: bool = False) -> AppSession:
     with tenant_scope(caller.tenant_id):
-        found = handles.held(caller, AppSession, session_id)
+        found = client_sessions.held(caller, AppSession, session_id)
         if session := (found.select_for_update() if lock else found).first():
             return session
     raise missing()

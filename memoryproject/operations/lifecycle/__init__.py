@@ -1,1 +1,1 @@
-"""Upkeep that destroys nothing: decay, archiving, communities and repeated lessons."""
+"""Upkeep: decay, archiving, communities, lessons, compaction, promotion and retention."""

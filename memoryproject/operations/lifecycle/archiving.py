@@ -14,12 +14,11 @@ from memory import archive
 from memory.batches import batches
 from memory.clock import writing
 from memory.models import Episode, Fact, FactVersion
-from memoryproject.operations.calls.arguments import Many, id_of
-from memoryproject.operations.calls.consent import Consent
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import Reply, reply
-from memoryproject.operations.context import usage
-from memoryproject.operations.lifecycle import ageing
+from memoryproject.operations.framework.arguments import Many, id_of
+from memoryproject.operations.framework.confirmation import Consent
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.replies import Reply, reply
+from retrieval import ageing, usage
 
 EPISODES_PER_WRITE = 200
 IDS_LISTED = 100
@@ -80,7 +79,7 @@ def restore_archived(actor: Principal, arguments: RestoreArguments) -> Reply[Arc
         versions = _named(actor, arguments.target_ids)
     moved = _move(actor, versions, archived=False, dry_run=arguments.dry_run)
     if not arguments.dry_run:
-        usage.warm(actor, [fact_id for _, fact_id, _ in moved], usage.RECALLED)
+        usage.record_use(actor, [fact_id for _, fact_id, _ in moved], usage.RECALLED)
         usage.flush()
     return reply(_summary(moved, arguments))
 

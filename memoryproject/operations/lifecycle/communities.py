@@ -5,11 +5,11 @@ from typing_extensions import TypedDict
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from memoryproject.operations.calls.consent import Consent
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import Reply, reply
-from memoryproject.operations.calls.rights import require_whole_memory
-from retrieval import communities
+from memoryproject.operations.framework.confirmation import Consent
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.permissions import require_whole_memory
+from memoryproject.operations.framework.replies import Reply, reply
+from retrieval.graph import communities
 
 
 class Rebuilt(TypedDict):

@@ -8,12 +8,12 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory.models import Decay, Episode, FactVersion
-from memoryproject.operations.browsing.paging import Offset
-from memoryproject.operations.calls.arguments import Arguments
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import Reply, iso, reply
-from memoryproject.operations.lifecycle import ageing
-from memoryproject.operations.summaries import opening, summary_of
+from memoryproject.operations.browse.paging import Offset
+from memoryproject.operations.framework.arguments import Arguments
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.excerpts import opening, summary_of
+from memoryproject.operations.framework.replies import Reply, iso, reply
+from retrieval import ageing
 
 LONGEST_EXCERPT = 200
 

@@ -9,11 +9,10 @@ from accounts.scope import tenant_scope
 from memory.batches import batches
 from memory.bulk import BATCH
 from memory.models import Decay, Fact
-from memoryproject.operations.calls.consent import Consent
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import Reply, reply
-from memoryproject.operations.context import usage
-from memoryproject.operations.lifecycle import ageing
+from memoryproject.operations.framework.confirmation import Consent
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.replies import Reply, reply
+from retrieval import ageing, usage
 
 
 class Recomputed(TypedDict):

@@ -9,18 +9,18 @@ from accounts.errors import Forbidden, NotFound
 from accounts.principal import Principal, Trust
 from accounts.scope import tenant_scope
 from memory import ids
+from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write, writing
 from memory.drafts import Draft
 from memory.models import Episode, FactType, Ruling
-from memory.settling import settle
 from memoryproject.models import Job
-from memoryproject.operations.calls.arguments import Arguments, Text, id_of
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import Reply, iso, reply
-from memoryproject.operations.lifecycle import lessons
-from memoryproject.operations.lifecycle.lessons import Lesson
-from memoryproject.operations.storing import store_drafts
-from memoryproject.operations.work import jobs
+from memoryproject.operations.framework.arguments import Arguments, Text, id_of
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.replies import Reply, iso, reply
+from memoryproject.operations.jobs import jobs
+from memoryproject.operations.write.storing import store_drafts
+from retrieval import lessons
+from retrieval.lessons import Lesson
 
 EVIDENCE_SHOWN = 10
 
@@ -78,7 +78,7 @@ def promote_procedure(actor: Principal, arguments: PromoteArguments) -> Reply[st
             # The person has said what it is, so it is not read for a type or for claims.
             jobs.mark_done(list(stored.episode.jobs.filter(kind=Job.Kind.EXTRACT)))
             types = {fact.pk: FactType.EXPERIENCE for fact in stored.new_facts}
-            settle(write, types.keys(), types)
+            recompute_versions(write, types.keys(), types)
             _rule(write, group, stored.episode)
     return reply(stored.episode.public_id)
 

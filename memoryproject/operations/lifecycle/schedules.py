@@ -13,7 +13,7 @@ from memoryproject.operations.lifecycle.communities import rebuild_communities
 from memoryproject.operations.lifecycle.decay import recompute_decay
 
 TASK = "memoryproject.tasks.upkeep"
-MOST_MINUTES = 32_767  # All that django-q2's column holds.
+MAX_MINUTES = 32_767  # All that django-q2's column holds.
 
 
 def install() -> None:
@@ -28,7 +28,7 @@ def install() -> None:
         # Names are not unique, and several workers may start at once.
         cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [TASK])
         for step, seconds in intervals.items():
-            minutes = min(math.ceil(seconds / 60), MOST_MINUTES)
+            minutes = min(math.ceil(seconds / 60), MAX_MINUTES)
             earlier = Schedule.objects.filter(name=f"lifecycle {step}")
             (earlier.exclude(minutes=minutes) if settings.LIFECYCLE_ENABLED else earlier).delete()
             if settings.LIFECYCLE_ENABLED and not earlier.exists():

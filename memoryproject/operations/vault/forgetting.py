@@ -8,20 +8,21 @@ from django.db.models import Exists, OuterRef
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from extraction.files import vault_folder
 from extraction.notes import entries_of, without
 from memory.clock import writing
 from memory.models import Fact, Source
 from memory.redaction import redact
-from memoryproject.operations.custody.erase import erase_sources
-from memoryproject.operations.vault import folder, pages
+from memoryproject.operations.erasure.erase import erase_sources
+from memoryproject.operations.vault import pages
 from memoryproject.operations.vault.mirror import SOURCE_TYPE, Vault, mirror
 from memoryproject.operations.vault.notes import look_around
-from retrieval.indexing import text_of
+from retrieval.index.indexing import text_of
+from retrieval.index.terms import stems_of, term_id, terms_of
 from retrieval.models import Passage, Posting
-from retrieval.terms import stems_of, term_id, terms_of
 
 NEAREST = 5
-MOST_NAMED = 100
+MAX_NAMED = 100
 TERMS_LOOKED_UP = 6
 
 
@@ -39,7 +40,7 @@ def forget(actor: Principal, query: str, *, path: str | None, confirmed: bool) -
     That is no ranking, so what is erased is what the preview showed, and a retry erases no more.
     """
     vault, query = pages.open_vault(actor), redact(query)
-    path, words = path and folder.page_path(path), stems_of(query)
+    path, words = path and vault_folder.page_path(path), stems_of(query)
     with tenant_scope(actor.tenant_id):
         revisions = vault.revisions(path).order_by("pk")
         rows = revisions.values_list("source_id", "source__thread", "content")
@@ -51,12 +52,12 @@ def forget(actor: Principal, query: str, *, path: str | None, confirmed: bool) -
     # The log would keep the very words that are to be forgotten.
     hits = [] if entries else look_around(vault, query, NEAREST, is_logged=False).hits
     with tenant_scope(actor.tenant_id):
-        elsewhere = list(islice(_elsewhere(vault, query), MOST_NAMED + 1))
+        elsewhere = list(islice(_elsewhere(vault, query), MAX_NAMED + 1))
     return Forgetting(
         entries=entries,
         nearest=[hit.content for hit in hits if hit.best.source_type == SOURCE_TYPE],
-        elsewhere=elsewhere[:MOST_NAMED],
-        has_more_elsewhere=len(elsewhere) > MOST_NAMED,
+        elsewhere=elsewhere[:MAX_NAMED],
+        has_more_elsewhere=len(elsewhere) > MAX_NAMED,
     )
 
 
@@ -73,13 +74,15 @@ def _erase(vault: Vault, words: set[str], sources: list[int], paths: list[str]) 
                 page = shortened[path] = replace(page, text=text)
             # An entry that held the words only before an edit has gone with its history.
             mirror(vault, path, page)
-        folder.write(vault.root, shortened)
+        vault_folder.write(vault.root, shortened)
 
 
 def _in_pages(vault: Vault, words: set[str]) -> Iterator[tuple[str, str]]:
     """A page may still hold an entry that `erase` has taken out of the store."""
     for path, page in pages.readable(vault, pages.paths(vault)):
-        texts = (redact(entry.content) for entry in entries_of(page.text, folder.day_of(path)))
+        texts = (
+            redact(entry.content) for entry in entries_of(page.text, vault_folder.day_of(path))
+        )
         yield from ((path, text) for text in texts if _holds(words, text))
 
 
@@ -104,6 +107,6 @@ def _holds(words: set[str], text: str) -> bool:
 
 
 def _without(words: set[str], path: str, page: str) -> str:
-    entries = entries_of(page, folder.day_of(path))
+    entries = entries_of(page, vault_folder.day_of(path))
     unwanted = [entry for entry in entries if _holds(words, redact(entry.content))]
     return without(page, entries, unwanted) if unwanted else page

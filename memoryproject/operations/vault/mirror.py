@@ -11,21 +11,22 @@ from django.db.models import Exists, OuterRef, QuerySet
 from rapidfuzz import fuzz
 
 from accounts.principal import Principal, Trust
+from extraction.files.vault_folder import Page, day_of
 from extraction.notes import Entry, entries_of
-from extraction.pieces import split
-from memory import folds, ids, removals, tombstones
+from extraction.segmentation import split
+from memory import duplicates, ids, removals
 from memory.clock import writing
 from memory.drafts import Draft
 from memory.episodes import Stored
+from memory.erasure import tombstones
 from memory.erasure.wording import blanked
 from memory.models import Episode
-from memoryproject.operations.importing.erased import unerased
-from memoryproject.operations.storing import store_drafts
-from memoryproject.operations.vault.folder import Page, day_of
+from memoryproject.operations.imports.erased import unerased
+from memoryproject.operations.write.storing import store_drafts
 
 SOURCE_TYPE = tombstones.VAULT
 ALIKE = 60  # out of 100: a new entry this much like one that has gone is an edit of it
-MOST_COMPARED = 200
+MAX_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def mirror(vault: Vault, path: str, page: Page, *, is_appended: bool = False) ->
     if gone or any(outcome.episode.revision > 1 for outcome in stored):
         with writing(vault.actor) as write:
             removals.remove(write, gone, at=write.stamp, reason=f"No longer in {path}.")
-            folds.unfold_from_removed(write, vault.revisions(path))
+            duplicates.unfold_from_removed(write, vault.revisions(path))
     return stored
 
 
@@ -163,7 +164,7 @@ def _written_at(vault: Vault, entry: Entry, modified: datetime) -> datetime:
 
 def _edited(entry: Entry, draft: Draft, gone: list[Episode]) -> Episode | None:
     """The entry that this one took the place of, under the same date and time."""
-    rivals = [episode for episode in gone if stamp_of(episode) == entry.stamp][:MOST_COMPARED]
+    rivals = [episode for episode in gone if stamp_of(episode) == entry.stamp][:MAX_COMPARED]
 
     def likeness(episode: Episode) -> float:
         return fuzz.ratio(_ending(episode.content), _ending(draft.content))

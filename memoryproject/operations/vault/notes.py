@@ -10,16 +10,17 @@ from django.conf import settings
 from accounts.errors import NotFound
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from extraction.files import vault_folder
 from extraction.notes import entries_of, with_entry
 from memory.redaction import redact
-from memoryproject.operations.context import finding
-from memoryproject.operations.context.standing import standing_of
-from memoryproject.operations.vault import folder, pages
+from memoryproject.operations.recall import finding
+from memoryproject.operations.recall.tenant_state import state_of
+from memoryproject.operations.vault import pages
 from memoryproject.operations.vault.mirror import SOURCE_TYPE, Vault
-from retrieval.evidence import Evidence
-from retrieval.hits import Hit
-from retrieval.indexing import runs_of
+from retrieval.index.indexing import runs_of
 from retrieval.models import Passage
+from retrieval.ranking.evidence import Evidence
+from retrieval.ranking.hits import Hit
 
 DEEPEST_SEARCH = 100
 LONGEST_READING = 100_000  # characters
@@ -60,7 +61,7 @@ class Survey:
 def store(actor: Principal, content: str, *, long_term: bool) -> Noted:
     """Appends an entry. A repeat of the page's last, in its minute or the next, is a retry."""
     vault, now = pages.open_vault(actor), datetime.now(actor.zone)
-    path = folder.LONG_TERM if long_term else folder.daily_path(now.date())
+    path = vault_folder.LONG_TERM if long_term else vault_folder.daily_path(now.date())
     heading = now.strftime("%Y-%m-%d %H:%M" if long_term else "%H:%M")
     content = re.sub(r"\r\n?", "\n", redact(content)).strip()
 
@@ -69,7 +70,7 @@ def store(actor: Principal, content: str, *, long_term: bool) -> Noted:
 
     def append(page: str) -> str:
         longer = with_entry(page, heading, content)
-        last = entries_of(longer, folder.day_of(path))[-2:]
+        last = entries_of(longer, vault_folder.day_of(path))[-2:]
         is_repeat = len(last) == 2 and last[0].content == last[1].content
         return page if is_repeat and last[0].stamp in just_now else longer
 
@@ -96,7 +97,7 @@ def look_around(vault: Vault, query: str, limit: int, *, is_logged: bool = True)
 
 def excerpt(reader: Principal, given: str, *, first: int, lines: int) -> Reading:
     """Lines of a page, counted from 1."""
-    path = folder.page_path(given)
+    path = vault_folder.page_path(given)
     if (page := pages.read(pages.open_vault(reader), path)) is None:
         raise NotFound(f"path: there is no {path}.", guidance="`memory_status` lists the pages.")
     whole = redact(page.text).rstrip("\n").split("\n")
@@ -109,9 +110,11 @@ def recent(reader: Principal, days: int) -> Reading:
     """MEMORY.md, then the pages of the last days, today's first."""
     vault, today = pages.open_vault(reader), datetime.now(reader.zone).date()
     present = pages.paths(vault)
-    daily = [path for path in present if (day := folder.day_of(path)) and (today - day).days < days]
+    daily = [
+        path for path in present if (day := vault_folder.day_of(path)) and (today - day).days < days
+    ]
     text, included = "", []
-    wanted = [*{folder.LONG_TERM}.intersection(present), *reversed(daily)]
+    wanted = [*{vault_folder.LONG_TERM}.intersection(present), *reversed(daily)]
     for path, page in pages.readable(vault, wanted):
         text += f"<!-- {path} -->\n{redact(page.text).strip()}\n\n"
         included.append(path)
@@ -128,7 +131,7 @@ def survey(reader: Principal) -> Survey:
             entries=held.count(),
             passages=Passage.objects.filter(episode__source__in=held.values("source")).count(),
             paths=pages.paths(vault),
-            pending=standing_of(reader).pending,
+            pending=state_of(reader).pending,
             root=vault.root if reader.is_local else None,
             model=settings.EMBEDDINGS_MODEL if settings.EMBEDDINGS_ENABLED else "",
         )

@@ -13,13 +13,13 @@ from accounts.errors import Invalid, TooLarge
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from accounts.tenants import LOCAL
+from extraction.files import vault_folder
+from extraction.files.vault_folder import Page, Sample
 from memory.clock import writing
 from memory.episodes import Stored
-from memoryproject.operations.agents.tenancy import slug_of
-from memoryproject.operations.projects.repositories import home_project
-from memoryproject.operations.vault import folder
-from memoryproject.operations.vault.folder import Page, Sample
 from memoryproject.operations.vault.mirror import Vault, mirror, stamp_of, vault_episodes
+from memoryproject.operations.write.repositories import home_project
+from memoryproject.toolsets.agents.tenancy import slug_of
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def refresh(vault: Vault) -> None:
     """A folder that is missing altogether may only be unmounted, so nothing in it has ended."""
     if vault.root is None or vault.actor.read_only or not vault.root.is_dir():
         return
-    key, present = (vault.actor.tenant_id, vault.root), folder.samples(vault.root)
+    key, present = (vault.actor.tenant_id, vault.root), vault_folder.samples(vault.root)
     before = _read.get(key, {})
     if present == before and key in _read:
         return
@@ -56,7 +56,7 @@ def refresh(vault: Vault) -> None:
     for path in [*changed, *(set(_stored_paths(vault)) - set(present))]:
         try:
             with writing(vault.actor):
-                mirror(vault, path, folder.read(vault.root, path) or Page("", timezone.now()))
+                mirror(vault, path, vault_folder.read(vault.root, path) or Page("", timezone.now()))
         except (Invalid, TooLarge) as fault:
             logger.warning("Vault: %s is passed over. %s", path, fault)
     _read[key] = present
@@ -65,21 +65,23 @@ def refresh(vault: Vault) -> None:
 def is_unread(vault: Vault) -> bool:
     """Whether its folder has pages, and nothing of them has been taken in."""
     with tenant_scope(vault.actor.tenant_id):
-        return bool(vault.root and not vault.revisions().exists() and folder.samples(vault.root))
+        return bool(
+            vault.root and not vault.revisions().exists() and vault_folder.samples(vault.root)
+        )
 
 
 def paths(vault: Vault) -> list[str]:
-    return list(folder.samples(vault.root)) if vault.root else _stored_paths(vault)
+    return list(vault_folder.samples(vault.root)) if vault.root else _stored_paths(vault)
 
 
 def read(vault: Vault, path: str) -> Page | None:
     if vault.root:
-        return folder.read(vault.root, path)
+        return vault_folder.read(vault.root, path)
     with tenant_scope(vault.actor.tenant_id):
         entries = list(vault.held(path))
     if not entries:
         return None
-    day = folder.day_of(path)
+    day = vault_folder.day_of(path)
     parts = (
         f"## {stamp_of(entry).removeprefix(f'{day} ')}\n\n{entry.content}" for entry in entries
     )
@@ -105,16 +107,16 @@ def change(
         text = edit(page.text if page.text.strip() else title_of(path))
         if text == page.text:
             return []
-        folder.require_small(path, len(text.encode()))
+        vault_folder.require_small(path, len(text.encode()))
         page = replace(page, text=text, modified=timezone.now())
         stored = mirror(vault, path, page, is_appended=appends)
         if vault.root:
-            folder.write(vault.root, {path: page})
+            vault_folder.write(vault.root, {path: page})
     return stored
 
 
 def title_of(path: str) -> str:
-    return f"# {folder.day_of(path) or 'Memory'}"
+    return f"# {vault_folder.day_of(path) or 'Memory'}"
 
 
 def _stored_paths(vault: Vault) -> list[str]:

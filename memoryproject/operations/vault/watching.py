@@ -9,14 +9,15 @@ from django.db import connections
 
 from accounts.errors import Failure
 from accounts.principal import Principal
-from memoryproject.operations.calls.failures import only_failures
-from memoryproject.operations.vault import folder, pages
+from extraction.files import vault_folder
+from memoryproject.operations.framework.errors import translate_errors
+from memoryproject.operations.vault import pages
 from memoryproject.operations.vault.mirror import Vault
 
 logger = logging.getLogger(__name__)
 SETTLE_SECONDS = 1.0
 PAUSE_AFTER_FAILURE = 30.0
-EXIT_PATIENCE = 5.0
+EXIT_TIMEOUT = 5.0
 
 
 @contextmanager
@@ -28,13 +29,13 @@ def watching(identify: Callable[[], Principal]) -> Iterator[None]:
         yield
     finally:
         stopping.set()
-        thread.join(EXIT_PATIENCE)
+        thread.join(EXIT_TIMEOUT)
 
 
 def _run(identify: Callable[[], Principal], stopping: threading.Event) -> None:
     while not stopping.is_set():
         try:
-            with only_failures():
+            with translate_errors():
                 _watch(pages.vault_of(identify()), stopping)
             return
         except Failure as failure:
@@ -48,7 +49,7 @@ def _watch(vault: Vault, stopping: threading.Event) -> None:
     """A vault is a few hundred files, so looking at them all is cheap, and works on any disk."""
     before = None
     while vault.root:
-        present = folder.samples(vault.root)
+        present = vault_folder.samples(vault.root)
         if present == before:  # Otherwise an editor may be half-way through saving.
             pages.refresh(vault)
         before = present

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from memoryproject.mcp.toolset import Channel, Prompt, Resource, Tool, Toolset
-from memoryproject.operations.calls.declaration import Operation
+from memoryproject.operations.framework.declaration import Operation
+from memoryproject.toolsets.declaration import Channel, Prompt, Resource, Tool, Toolset
 from memoryproject.toolsets.projects import briefings, details, events, listings, prompts, queries
 
 INSTRUCTIONS = (

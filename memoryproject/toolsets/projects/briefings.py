@@ -6,13 +6,13 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from memoryproject.operations.calls.arguments import Label
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import iso
-from memoryproject.operations.projects.briefings import Briefing, Step, briefing, cited
-from memoryproject.operations.projects.repositories import chosen_project
+from memoryproject.operations.framework.arguments import Label
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.replies import iso
+from memoryproject.operations.write.repositories import chosen_project
 from memoryproject.toolsets.projects.events import Event, event
 from memoryproject.toolsets.projects.listings import Counts, counts
+from memoryproject.toolsets.projects.services.briefings import Briefing, Step, briefing, cited
 from memoryproject.toolsets.projects.shapes import Listed, ProjectArguments, Response, listed
 
 

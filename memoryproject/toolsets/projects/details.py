@@ -6,12 +6,12 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from memoryproject.operations.calls.arguments import Arguments, id_of
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import iso
-from memoryproject.operations.projects import catalogue
-from memoryproject.operations.projects.catalogue import Card
-from memoryproject.operations.summaries import summary_of
+from memoryproject.operations.browse import catalogue
+from memoryproject.operations.browse.catalogue import Card
+from memoryproject.operations.framework.arguments import Arguments, id_of
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.excerpts import summary_of
+from memoryproject.operations.framework.replies import iso
 from memoryproject.toolsets.projects.shapes import (
     Listed,
     Response,

@@ -6,22 +6,22 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from memoryproject.operations.calls.arguments import Moment
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import iso
-from memoryproject.operations.projects.activities import Activity, Kind, activities
-from memoryproject.operations.projects.repositories import chosen_project
-from memoryproject.operations.proposals import ProposalEntry, list_proposals
-from memoryproject.operations.summaries import summary_of
+from memoryproject.operations.framework.arguments import Moment
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.excerpts import summary_of
+from memoryproject.operations.framework.replies import iso
+from memoryproject.operations.write.proposals import ProposalEntry, list_proposals
+from memoryproject.operations.write.repositories import chosen_project
+from memoryproject.toolsets.projects.services.activities import Activity, Kind, activities
 from memoryproject.toolsets.projects.shapes import (
-    MOST_LISTED,
+    MAX_LISTED,
     ProjectArguments,
     Response,
 )
 
 
 class ActivityArguments(ProjectArguments):
-    limit: int = Field(50, ge=1, le=MOST_LISTED, description="The most to list, the latest first.")
+    limit: int = Field(50, ge=1, le=MAX_LISTED, description="The most to list, the latest first.")
     kind: Kind | None = Field(None, description="Only this kind.")
     since: Moment | None = Field(None, description="Only those recorded at or after this time.")
     before: Moment | None = Field(None, description="Only those recorded before this time.")
@@ -78,7 +78,7 @@ def memory_list_replacement_proposals(
 ) -> Response[Replacements]:
     """List the conflicts and possible replacements that wait for a person's decision."""
     project = chosen_project(reader, arguments.project)
-    asked = list_proposals.arguments(project=project, limit=MOST_LISTED)
+    asked = list_proposals.arguments(project=project, limit=MAX_LISTED)
     waiting = list_proposals.run(reader, asked)["result"]
     return {"response": {"project": project, "proposals": [*map(_replacement, waiting)]}}
 

@@ -6,14 +6,14 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.calls.replies import iso
-from memoryproject.operations.projects import catalogue
-from memoryproject.operations.projects.catalogue import Overview, Shelf
-from memoryproject.operations.projects.repositories import chosen_project
+from memoryproject.operations.browse import catalogue
+from memoryproject.operations.browse.catalogue import Overview, Shelf
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.replies import iso
+from memoryproject.operations.write.repositories import chosen_project
 from memoryproject.toolsets.projects.shapes import (
+    MAX_LISTED,
     MEMORY_TYPES,
-    MOST_LISTED,
     Listed,
     ProjectArguments,
     Response,
@@ -23,7 +23,7 @@ from memoryproject.toolsets.projects.shapes import (
 
 class ListArguments(ProjectArguments):
     status: Shelf | None = Field(None, description="By default all. `past` is no longer true.")
-    limit: int = Field(50, ge=1, le=MOST_LISTED, description="The most to list, the latest first.")
+    limit: int = Field(50, ge=1, le=MAX_LISTED, description="The most to list, the latest first.")
     offset: int = Field(0, ge=0, le=2**31, description="How many to skip.")
 
 

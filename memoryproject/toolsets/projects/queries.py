@@ -6,11 +6,11 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from memoryproject.operations.calls.arguments import Arguments, Label, Many, Text
-from memoryproject.operations.calls.declaration import operation
-from memoryproject.operations.projects.answers import Match, answer
-from memoryproject.operations.projects.repositories import chosen_project
-from memoryproject.operations.summaries import summary_of
+from memoryproject.operations.framework.arguments import Arguments, Label, Many, Text
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.excerpts import summary_of
+from memoryproject.operations.write.repositories import chosen_project
+from memoryproject.toolsets.projects.services.answers import Match, answer
 from memoryproject.toolsets.projects.shapes import (
     FACT_TYPES,
     MEMORY_TYPES,

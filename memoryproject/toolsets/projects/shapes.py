@@ -5,12 +5,12 @@ from typing import Generic, Literal, TypeVar
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from memoryproject.operations.calls.arguments import Arguments, Label
-from memoryproject.operations.calls.replies import iso
-from memoryproject.operations.projects.catalogue import Card
-from memoryproject.operations.summaries import summary_of
+from memoryproject.operations.browse.catalogue import Card
+from memoryproject.operations.framework.arguments import Arguments, Label
+from memoryproject.operations.framework.excerpts import summary_of
+from memoryproject.operations.framework.replies import iso
 
-MOST_LISTED = 500
+MAX_LISTED = 500
 
 Body = TypeVar("Body")
 

@@ -18,9 +18,9 @@ from memoryproject.operations.apps.app import CLOSE, Action, App, Outcome, State
 from memoryproject.operations.apps.arguments import CommandArguments, OpenArguments
 from memoryproject.operations.apps.review import drafted, stored
 from memoryproject.operations.apps.review.items import DECISIONS, Item
-from memoryproject.operations.calls.admission import admitted
-from memoryproject.operations.calls.arguments import Arguments, Text, parse_json
-from memoryproject.operations.calls.replies import reply
+from memoryproject.operations.framework.arguments import Arguments, Text, parse_json
+from memoryproject.operations.framework.concurrency import admitted
+from memoryproject.operations.framework.replies import reply
 
 LONGEST_EDIT = 2000
 

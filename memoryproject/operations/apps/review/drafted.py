@@ -5,15 +5,15 @@ from datetime import datetime
 
 from accounts.errors import Conflict
 from accounts.principal import Principal
-from extraction.pieces import split
+from extraction.segmentation import split
 from memory import ids
 from memory.drafts import Draft
 from memory.models import Form
 from memoryproject.operations.apps.app import Outcome, State
 from memoryproject.operations.apps.arguments import OpenArguments
 from memoryproject.operations.apps.review.items import Item, pending, require_few
-from memoryproject.operations.calls.replies import iso, reply
-from memoryproject.operations.storing import store_drafts
+from memoryproject.operations.framework.replies import iso, reply
+from memoryproject.operations.write.storing import store_drafts
 
 
 def start(actor: Principal, arguments: OpenArguments) -> State:

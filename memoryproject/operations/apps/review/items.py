@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, get_args
 from typing_extensions import TypedDict
 
 from accounts.errors import TooLarge
-from memoryproject.operations.apps.arguments import MOST_ITEMS
+from memoryproject.operations.apps.arguments import MAX_ITEMS
 
 Decision = Literal["pending", "approved", "rejected"]
 DECISIONS = get_args(Decision)
@@ -32,5 +32,5 @@ def pending(item_id: str, content: str, heading: str, form: str) -> Item:
 
 
 def require_few(count: int, argument: str) -> None:
-    if count > MOST_ITEMS:
-        raise TooLarge(f"{argument}: has more than the {MOST_ITEMS} facts that a review can hold.")
+    if count > MAX_ITEMS:
+        raise TooLarge(f"{argument}: has more than the {MAX_ITEMS} facts that a review can hold.")

@@ -6,11 +6,11 @@ from memory.episodes import find_episode
 from memory.facts import find_fact
 from memory.models import Fact
 from memoryproject.operations.apps.app import Outcome, State
-from memoryproject.operations.apps.arguments import MOST_ITEMS, OpenArguments
+from memoryproject.operations.apps.arguments import MAX_ITEMS, OpenArguments
 from memoryproject.operations.apps.review.items import Item, pending, require_few
-from memoryproject.operations.calls.replies import reply
-from memoryproject.operations.correct import correct
-from memoryproject.operations.invalidate import invalidate
+from memoryproject.operations.framework.replies import reply
+from memoryproject.operations.write.correct import correct
+from memoryproject.operations.write.invalidate import invalidate
 
 PROPOSED = "Some facts are more trusted than this caller, so they stand until a person agrees."
 
@@ -28,7 +28,7 @@ def items(reader: Principal, state: State) -> list[Item]:
             versions__retracted_at=None,
         )
         in_order = standing.order_by("occurrences__start")
-        rows = list(in_order.values_list("public_id", "text", "heading", "form")[: MOST_ITEMS + 1])
+        rows = list(in_order.values_list("public_id", "text", "heading", "form")[: MAX_ITEMS + 1])
     require_few(len(rows), "draft_episode_id")
     return [pending(*row) for row in dict.fromkeys(rows)]
 

@@ -1,0 +1,84 @@
+"""Stored facts as the claim reader wants them: with their voice, their date and what led up."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import F
+
+from accounts.principal import Principal, Trust
+from extraction.claims import Saying, read_claims, stated_claim
+from memory.claims.statements import Statement
+from memory.entities.names import name_key
+from memory.models import Episode, Fact, Form, Occurrence
+
+LEAD_UP = 3
+# Facts further apart than this, in characters, have something between them that a pronoun may mean.
+WIDEST_GAP = 8
+
+
+@dataclass
+class Sayings:
+    """By fact. What the agent spelled out for a fact stands in for reading it."""
+
+    said: dict[int, Saying] = field(default_factory=dict)
+    spelled_out: dict[int, list[dict[str, Any]]] = field(default_factory=dict)
+
+    def statements(self) -> dict[int, list[Statement]]:
+        """May run the parser, so call it outside any transaction."""
+        unread = {pk: saying for pk, saying in self.said.items() if pk not in self.spelled_out}
+        statements = dict(zip(unread, read_claims(list(unread.values())), strict=True))
+        for pk in self.spelled_out.keys() & self.said.keys():
+            statements[pk] = [stated_claim(given, self.said[pk]) for given in self.spelled_out[pk]]
+        return statements
+
+
+def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Sayings:
+    """Each run is in reading order, and of one episode."""
+    facts = [fact for run in runs for fact in run]
+    first = Occurrence.objects.filter(fact__in=facts, episode=F("fact__episode")).order_by("-start")
+    spans = {pk: (start, end) for pk, start, end in first.values_list("fact_id", "start", "end")}
+    sayings = Sayings()
+    for run in runs:
+        before: tuple[str, ...] = ()
+        reached = 0
+        for fact in run:
+            start, end = spans[fact.pk]
+            before = before if start - reached <= WIDEST_GAP else ()
+            sayings.said[fact.pk] = _saying(tenant, fact, before)
+            before, reached = (*before, fact.text)[-LEAD_UP:], end
+    for episode in {fact.episode for fact in facts if fact.episode.claims}:
+        sayings.spelled_out |= claims_by_fact(episode)
+    return sayings
+
+
+def _saying(tenant: Principal, fact: Fact, before: tuple[str, ...]) -> Saying:
+    source = fact.episode.source
+    is_document = fact.episode.is_file and source.trust == Trust.EXTERNAL
+    return Saying(
+        text=fact.text,
+        heading=fact.heading,
+        form=Form(fact.form),
+        speaker=fact.episode.speaker,
+        # The "I" of a document is whoever wrote it, not whoever imported it.
+        author=f"file:{source.key}" if is_document else fact.episode.author,
+        said_at=fact.episode.t_ref.astimezone(tenant.zone),
+        before=before,
+    )
+
+
+def claims_by_fact(episode: Episode) -> dict[int, list[dict[str, Any]]]:
+    """Each given claim rests on the fact that has the most of its words, its value above all."""
+    facts = episode.new_facts.order_by("pk").values_list("pk", "text")
+    texts = {pk: name_key(text) for pk, text in facts}
+    resting = defaultdict(list)
+    for given in episode.claims:
+        if "slot" in given:  # A keyed value is the whole episode, which ends as one.
+            for pk in texts:
+                resting[pk].append(given)
+            continue
+        words = name_key(" ".join([given["value"]] * 2 + [given["subject"], given["predicate"]]))
+        shared = {pk: sum(word in text for word in words.split()) for pk, text in texts.items()}
+        resting[max(shared, key=shared.__getitem__)].append(given)
+    return resting

@@ -1,0 +1,1 @@
+"""A sentence's clauses, phrases, pronouns and dates."""

@@ -1,0 +1,1 @@
+"""A claim's attribute and value, in a form that can be compared."""

@@ -1,0 +1,1 @@
+"""Claims, their timelines, and the versions of facts that follow from them."""

@@ -1,0 +1,94 @@
+"""Stored claims as a timeline wants them: in the slot of their subject's main name, and judged."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import F, Min, Q
+from django.db.models.functions import Concat
+
+from accounts.principal import Principal
+from memory import ids
+from memory.claims import gazetteer
+from memory.claims.statements import ClaimKind, Stance
+from memory.claims.timeline import Entry
+from memory.entities.merged_entities import canonical_keys
+from memory.models import Claim, Invalidation, Verdict
+
+
+def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
+    """Each starts as early as its words allow. Claims that stand aside are left out."""
+    rows = _rows(claim_ids) if claim_ids else []
+    if not rows:
+        return {}
+    endings = _endings({row["fact"] for row in rows})
+    judged = _verdicts(claim_ids)
+    keys = {row[name] for row in rows for name in ("subject_key", "value_key")}
+    keys.update(value for values in judged.values() for value in values)
+    main = canonical_keys(reader.tenant_id, keys)
+
+    def number(key: str, within: int) -> int:
+        return ids.number(reader.id_key, main.get(key, key), within)
+
+    found = {}
+    for row in rows:
+        pk, ended = row["id"], endings.get(row["fact"], {})
+        slot = number(row.pop("subject_key"), row.pop("topic"))
+        value, is_name = row.pop("value_key"), row.pop("kind") == ClaimKind.RELATION
+        predicate = row.pop("predicate")  # What is left of the row are fields of an entry.
+        found[pk] = Entry(
+            slot=slot,
+            value=number(value, slot),
+            words=gazetteer.name_parts(predicate, main.get(value, value))
+            if is_name
+            else frozenset(),
+            withdrawn_at=min(ended.values(), default=None),
+            removed_at=ended.get(Invalidation.Kind.REMOVED),
+            overrules=frozenset(number(key, slot) for key in judged.get((pk, True), ())),
+            spares=frozenset(number(key, slot) for key in judged.get((pk, False), ())),
+            **row,
+        )
+    return found
+
+
+def _rows(claim_ids: Collection[int]) -> list[dict[str, Any]]:
+    claims = Claim.objects.filter(pk__in=claim_ids).exclude(stance=Stance.ASIDE)
+    rows = claims.values(
+        *("id", "fact", "kind", "exclusive", "stance", "starts_by", "stated_end"),
+        *("topic", "subject_key", "predicate", "value_key"),
+        name=Concat("fact__public_id", "public_id"),
+        start=F("starts"),
+        said_at=F("fact__episode__t_ref"),
+        source=F("fact__episode__source"),
+        revises=Q(fact__episode__is_file=True, fact__episode__revision__gt=1),
+        trust=F("fact__episode__source__trust"),
+        thread=F("fact__episode__thread_key"),
+        turn=F("fact__episode__position"),
+    )
+    return [dict(row) for row in rows]
+
+
+def _endings(fact_ids: Collection[int]) -> dict[int, dict[str, Any]]:
+    """By fact and by kind, its earliest invalidation."""
+    endings: dict[int, dict[str, Any]] = defaultdict(dict)
+    rows = Invalidation.objects.filter(fact_id__in=fact_ids).values_list("fact_id", "kind")
+    for fact, kind, moment in rows.annotate(Min("t_invalid")):
+        endings[fact][kind] = moment
+    return endings
+
+
+def _verdicts(claim_ids: Collection[int]) -> dict[tuple[int, bool], set[str]]:
+    """By claim, and by whether it was judged to replace them: the keys of other values."""
+    judged = defaultdict(set)
+    concerned = Q(proposal__candidate__in=claim_ids) | Q(proposal__target__in=claim_ids)
+    verdicts = Verdict.objects.filter(concerned).values_list(
+        "decision",
+        *("proposal__candidate", "proposal__candidate__value_key"),
+        *("proposal__target", "proposal__target__value_key"),
+    )
+    for decision, candidate, candidate_value, target, target_value in verdicts:
+        if decision == Verdict.Decision.REVERSED:
+            judged[target, True].add(candidate_value)
+        else:
+            judged[candidate, decision == Verdict.Decision.ACCEPTED].add(target_value)
+    return judged

@@ -1,0 +1,1 @@
+"""Entities: their names, merges, and links to facts."""

@@ -1,0 +1,87 @@
+"""Decorators for pages that need a signed-in person. A key or a token counts for nothing here."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.utils.cache import add_never_cache_headers
+from django.utils.http import urlencode
+from django_htmx.http import HttpResponseClientRedirect
+
+from accounts.errors import Failure
+from accounts.principal import Principal, Trust
+from accounts.tenants import principal_of
+from memoryproject.auth.signin import sessions
+from memoryproject.operations.framework.errors import translate_errors
+from memoryproject.server import store
+from memoryproject.web.error_pages import failure_page
+
+View = Callable[..., HttpResponseBase]
+AGAIN = "/account/again/"
+
+
+def person_signed_in(view: View) -> View:
+    """For a page that needs no tenant. Shows a `Failure` that the view raises as a page."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        try:
+            with translate_errors():
+                store.open_store()
+                known = request.user.is_authenticated
+            response = (
+                view(request, *args, **kwargs) if known else detour(request, "/account/login/")
+            )
+        except Failure as failure:
+            response = failure_page(request, failure)
+        add_never_cache_headers(response)
+        return response
+
+    return guarded
+
+
+def signed_in(view: View) -> View:
+    """Calls `view(request, caller, ...)`, for the tenant that the person has chosen."""
+
+    @person_signed_in
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        return view(request, caller_of(request), *args, **kwargs)
+
+    return guarded
+
+
+def recently_signed_in(view: View) -> View:
+    """As `signed_in`, for what cannot be undone. Guard the page that holds the form too."""
+
+    @signed_in
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not sessions.is_recent(request):
+            return detour(request, AGAIN)
+        return view(request, *args, **kwargs)
+
+    return guarded
+
+
+def caller_of(request: HttpRequest) -> Principal:
+    return replace(principal_of(sessions.membership_of(request)), trust=Trust.OPERATOR)
+
+
+def go_to(request: HttpRequest, address: str) -> HttpResponse:
+    """htmx would swap an ordinary redirect's page into the one that is open."""
+    is_htmx = "HX-Request" in request.headers
+    return HttpResponseClientRedirect(address) if is_htmx else HttpResponseRedirect(address)
+
+
+def detour(request: HttpRequest, path: str) -> HttpResponse:
+    """Sends the browser to `path`, and from there back to the page that it is on."""
+    back = request.get_full_path()
+    if request.method != "GET" or "HX-Request" in request.headers:
+        back = request.headers.get("Referer", "/")  # Whoever follows `next` checks its host.
+    address = f"{path}?{urlencode({'next': back})}"
+    if "HX-Request" in request.headers:
+        return HttpResponse(status=401, headers={"HX-Redirect": address})
+    return HttpResponseRedirect(address)

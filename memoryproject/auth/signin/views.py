@@ -1,0 +1,91 @@
+"""The ways in that allauth does not have: a printed link, an invitation, and proving it again."""
+
+from functools import wraps
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from allauth.account.views import LoginView
+from django.conf import settings
+from django.contrib import auth, messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.http import urlencode
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from accounts import links
+from accounts.errors import Failure
+from memoryproject.auth.signin import sessions
+from memoryproject.auth.signin.guard import View, person_signed_in
+from memoryproject.operations.accounts import invitations
+from memoryproject.web.error_pages import failure_page
+
+
+class Login(LoginView):  # type: ignore[misc]
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return dict(
+            super().get_context_data(**kwargs),
+            company_url=_company_url(self.request),
+            can_sign_up=get_adapter().is_open_for_signup(self.request),
+            is_local=settings.EMBEDDED,
+        )
+
+
+def _by_secret(view: View) -> View:
+    """Only a POST spends the secret, since mail and chat programs open links to preview them."""
+
+    @never_cache
+    @require_http_methods(["GET", "POST"])
+    @wraps(view)
+    def opened(request: HttpRequest) -> HttpResponseBase:
+        try:
+            return view(request, request.GET.get("token", ""))
+        except Failure as failure:
+            return failure_page(request, failure)
+
+    return opened
+
+
+@_by_secret
+def link(request: HttpRequest, token: str) -> HttpResponse:
+    if request.method == "GET":
+        return render(request, "account/link.html", {"member": links.holder(token)})
+    member = links.spend(token)
+    auth.login(request, member.user, settings.AUTHENTICATION_BACKENDS[0])
+    sessions.choose(request, member)
+    return redirect(settings.LOGIN_REDIRECT_URL)
+
+
+@_by_secret
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    invited = invitations.by_token(token)
+    if request.method == "POST":
+        member = invitations.accept(invited, sessions.person_of(request))
+        sessions.choose(request, member)
+        messages.success(request, f"You have joined {member.tenant}.")
+        return redirect(settings.LOGIN_REDIRECT_URL)
+    request.session[sessions.INVITATION] = invited.pk
+    return render(
+        request,
+        "account/invitation.html",
+        {"invitation": invited, "has_company_sign_in": bool(settings.OIDC_ISSUER)},
+    )
+
+
+@require_safe
+@person_signed_in
+def again(request: HttpRequest) -> HttpResponse:
+    person = sessions.person_of(request)
+    if person.issuer and settings.OIDC_ISSUER:
+        return render(request, "account/again.html", {"company_url": _company_url(request)})
+    if methods := get_adapter().get_reauthentication_methods(person):
+        return redirect(methods[0]["url"] + _onwards(request))
+    return render(request, "account/again.html")
+
+
+def _company_url(request: HttpRequest) -> str:
+    return "/auth/oidc/login" + _onwards(request) if settings.OIDC_ISSUER else ""
+
+
+def _onwards(request: HttpRequest) -> str:
+    return f"?{urlencode({'next': request.GET['next']})}" if request.GET.get("next") else ""

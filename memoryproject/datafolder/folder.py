@@ -1,0 +1,91 @@
+"""The layout of a data folder, and the locks by which processes share it."""
+
+import fcntl
+import hashlib
+import os
+import pwd
+import re
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+SUPERUSER = "postgres"
+ROLE = DATABASE = "memory"
+PORT = 5432  # Only names the socket: nothing listens on TCP.
+MIN_ROOM = 32 * 2**20  # Two segments of PostgreSQL's write-ahead log.
+# A socket's whole path may have 103 bytes on macOS, and PostgreSQL splits the setting at commas.
+_FIT_FOR_A_SOCKET = re.compile(r"[\w./-]{1,85}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def cluster(self) -> Path:
+        return self.path / "postgres"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "postgres.log"
+
+    @property
+    def backups(self) -> Path:
+        return self.path / "backups"
+
+    @property
+    def sockets(self) -> Path:
+        inside = self.path / "run"
+        if _FIT_FOR_A_SOCKET.fullmatch(str(inside)):
+            return inside
+        return Path("/tmp", f"memory_mcp-{hashlib.sha256(bytes(self.path)).hexdigest()[:20]}")
+
+    def is_full(self) -> bool:
+        with suppress(OSError):
+            return shutil.disk_usage(self.path).free < MIN_ROOM
+        return False
+
+    def address(self, *, user: str = SUPERUSER, dbname: str = "postgres") -> dict[str, Any]:
+        return {"host": str(self.sockets), "port": PORT, "user": user, "dbname": dbname}
+
+    def account(self) -> pwd.struct_passwd | None:
+        """Whom PostgreSQL runs as if we are root, which it refuses to be."""
+        if os.geteuid() != 0:
+            return None
+        with suppress(FileNotFoundError, KeyError):
+            if owner := self.cluster.stat().st_uid:
+                return pwd.getpwuid(owner)
+        with suppress(KeyError):
+            return pwd.getpwnam("postgres")
+        return pwd.getpwnam("nobody")
+
+    def process_options(self) -> dict[str, Any]:
+        """For `subprocess`, to run one of PostgreSQL's programs untouched by our environment."""
+        options: dict[str, Any] = {"cwd": "/", "env": {"PATH": os.defpath, "LC_ALL": "C"}}
+        if account := self.account():
+            options |= {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+        return options
+
+    def lock(self, name: str, mode: int = fcntl.LOCK_EX) -> IO[bytes]:
+        """Held until the file is closed or the process ends, however it ends."""
+        descriptor = os.open(self.path / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        file = os.fdopen(descriptor, "rb")
+        try:
+            fcntl.flock(file, mode)
+        except BaseException:
+            file.close()
+            raise
+        return file
+
+    def try_lock(self, name: str) -> IO[bytes] | None:
+        try:
+            return self.lock(name, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return None
+
+    def is_held(self, name: str) -> bool:
+        if lock := self.try_lock(name):
+            lock.close()
+        return lock is None

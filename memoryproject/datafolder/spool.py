@@ -1,0 +1,134 @@
+"""Captured turns wait on disk until memory has them. Each file is a JSONL that `import` reads.
+
+A turn is removed only after it was stored, and storing it twice adds nothing. So a crash at any
+point neither loses nor doubles one.
+"""
+
+import fcntl
+import json
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from accounts.errors import Conflict, Failure, Forbidden, Internal, Invalid, TooLarge
+from memory.redaction import redact
+from memoryproject.client.hooks.clients import Memory
+from memoryproject.datafolder import locations
+
+# With these, waiting would not help, and would hold up every later turn.
+REFUSALS = (Conflict, Forbidden, Internal, Invalid, TooLarge)
+
+
+@dataclass(frozen=True)
+class Spool:
+    path: Path
+
+    @classmethod
+    def of(cls, memory: Memory) -> "Spool":
+        return cls(locations.data_dir() / "hooks" / memory.name)
+
+    def add(self, lines: Sequence[str]) -> None:
+        _write(self._new_name("waiting"), lines)
+
+    def waiting(self) -> list[Path]:
+        return sorted(self.path.glob("waiting/*.jsonl"))
+
+    def refused(self) -> list[Path]:
+        """One turn to a file. The reason is beside it, with the suffix `.why`."""
+        return sorted(self.path.glob("refused/*.jsonl"))
+
+    def try_refused_again(self) -> None:
+        with locked(self.path / "delivery.lock"):
+            for file in self.refused():
+                file.rename(make_private(self.path / "waiting") / file.name)
+                file.with_suffix(".why").unlink(missing_ok=True)
+
+    def discard(self, is_erased: Callable[[dict[str, object]], bool]) -> None:
+        """Drops turns, waiting or refused. A damaged one is offered as having no arguments."""
+        if not self.path.exists():
+            return
+
+        def stays(line: str) -> bool:
+            turn = {}
+            with suppress(Invalid):
+                turn = _arguments(line)
+            return not is_erased(turn)
+
+        with locked(self.path / "delivery.lock"):
+            for file in [*self.waiting(), *self.refused()]:
+                if kept := list(filter(stays, lines_of(file))):
+                    _write(file, kept)
+                else:
+                    file.unlink()
+                    file.with_suffix(".why").unlink(missing_ok=True)
+
+    def deliver(self, memory: Memory) -> None:
+        """Oldest first, and one process at a time, since a thread's order is that of arrival."""
+        with locked(self.path / "delivery.lock"):
+            if not self.waiting():
+                return
+            while files := self.waiting():
+                self._deliver_file(files[0], memory)
+            memory.finish()
+
+    def _deliver_file(self, file: Path, memory: Memory) -> None:
+        lines = lines_of(file)
+        for done, line in enumerate(lines):
+            try:
+                memory.call("capture", _arguments(line))
+            except REFUSALS as refusal:
+                aside = self._new_name("refused")
+                _write(aside.with_suffix(".why"), [redact(str(refusal))])
+                _write(aside, [line])
+            except Failure:
+                # Under a rate limit, starting from the top each time would never reach the end.
+                _write(file, lines[done:])
+                raise
+        file.unlink()
+
+    def _new_name(self, folder: str) -> Path:
+        return self.path / folder / f"{time.time_ns()}-{os.urandom(4).hex()}.jsonl"
+
+
+def lines_of(file: Path) -> list[str]:
+    return [line for line in file.read_text("utf-8", "replace").split("\n") if line.strip()]
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    make_private(path.parent)
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def make_private(folder: Path) -> Path:
+    """Only what is under hooks/ is closed: under root, PostgreSQL has to enter the data folder."""
+    if folder.name != "hooks" and not folder.parent.exists():
+        make_private(folder.parent)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def _write(path: Path, lines: Sequence[str]) -> None:
+    """Whole or not at all, and readable by its owner alone."""
+    descriptor, draft = tempfile.mkstemp(dir=make_private(path.parent), prefix=".")
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for line in lines)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _arguments(line: str) -> dict[str, object]:
+    try:
+        return dict(json.loads(line))
+    except (TypeError, ValueError):
+        raise Invalid("The spool's copy is damaged.") from None

@@ -1,0 +1,1 @@
+"""Accounts: sign-up, teams, invitations, keys and deletion."""

@@ -1,1 +1,0 @@
-"""A memory's leaving and returning: erasure, export and restoring."""

@@ -1,0 +1,104 @@
+"""Erases rows in every layer: memory, the index, jobs, logs and the hooks' spool."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from django.db.models import Q
+
+from accounts import audit
+from accounts.errors import Invalid
+from accounts.models import Tenant
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from extraction.claims import claim_inputs
+from memory import erasure, tables
+from memory.clock import Write, writing
+from memory.drafts import Draft
+from memory.erasure import tombstones
+from memory.erasure.extent import Extent
+from memory.erasure.table_policy import erasable, transient
+from memory.models import Episode, Fact, Source, Tombstone
+from memoryproject.client.hooks.clients import LocalMemory
+from memoryproject.datafolder.spool import Spool
+from memoryproject.models import Job
+from memoryproject.operations.jobs import jobs
+from retrieval.index import vectors
+from retrieval.index.indexing import index
+from retrieval.index.unindexing import unindex
+from retrieval.models import Passage, Space
+
+TURN = ("content", "source_id", "project", "thread", "speaker")
+
+
+def remove(write: Write, extent: Extent) -> None:
+    """Call after `erasure.begin`."""
+    actor = write.actor
+    shortened = Q(episode__in=extent.cut, fact_ids__overlap=list(extent.facts))
+    loose = unindex(write, Passage.objects.filter(Q(episode__in=extent.episodes) | shortened))
+    undone = Job.objects.filter(episode__in=extent.episodes, kind=Job.Kind.EXTRACT)
+    undone = undone.exclude(state=Job.State.DONE)
+    unread = {pk for items in undone.values_list("items", flat=True) for pk in items}
+    _drop_given_claims(extent)
+    erasure.carry_out(write, extent)
+    index_again(write, loose - extent.facts, unread)
+    for table in transient():
+        tables.delete(tables.own(table, actor.tenant_id))
+    counts = {"episodes": len(extent.episodes), "facts": len(extent.facts)}
+    audit.record("erase", actor=actor.author, tenant_id=actor.tenant_id, **counts)
+
+
+def _drop_given_claims(extent: Extent) -> None:
+    """What the agent spelled out for a sentence goes with it, in whatever words."""
+    for episode in Episode.objects.filter(pk__in=extent.cut).exclude(claims=[]).only("claims"):
+        resting = claim_inputs.claims_by_fact(episode)
+        gone = [given for fact in extent.facts for given in resting.get(fact, ())]
+        kept = [given for given in episode.claims if given not in gone]
+        Episode.objects.filter(pk=episode.pk).update(claims=kept)
+
+
+def index_again(write: Write, fact_ids: Collection[int], unread: Collection[int]) -> None:
+    """Gives the facts passages, and queues their embedding, and the reading of the `unread`."""
+    rows = Fact.objects.filter(pk__in=fact_ids).select_related("episode__source")
+    facts = list(rows.defer("episode__content", "episode__locators").order_by("episode_id", "pk"))
+    if facts:
+        to_read = [fact for fact in facts if fact.pk in unread]
+        jobs.queue(write.actor.tenant_id, to_read, index(write, facts))
+        jobs.wake(write.actor.tenant_id)
+
+
+def remove_everything(actor: Principal, *, leave_tombstones: bool) -> None:
+    tenant_id = actor.tenant_id
+    _spool(actor).discard(lambda turn: True)
+    with writing(actor, even_if_deleted=True) as write:
+        erasure.begin(write)
+        if leave_tombstones:
+            tombstones.mark_sources(write, Source.objects.filter(tenant_id=tenant_id))
+            episodes = Episode.objects.filter(tenant_id=tenant_id).select_related("source")
+            tombstones.mark_episodes(write, episodes.iterator(100))
+        spaces = list(Space.objects.filter(tenant_id=tenant_id).values_list("key", flat=True))
+        for table in reversed(erasable()):
+            if not (leave_tombstones and table is Tombstone):
+                tables.delete(tables.own(table, tenant_id))
+        audit.record("erase.everything", actor=actor.author, tenant_id=tenant_id)
+    for space in spaces:
+        vectors.drop(tenant_id, space)
+
+
+def clear_spool(actor: Principal, *, thread: str | None, project: str | None) -> None:
+    """Drops the captured turns that would bring erased text back, or add to an erased thread."""
+
+    def is_erased(turn: Mapping[str, Any]) -> bool:
+        try:
+            draft = Draft(**{name: str(turn.get(name, "")) for name in TURN})  # type: ignore[arg-type]
+        except Invalid:
+            return False
+        if draft.thread == thread and project in (None, draft.project) and not actor.is_limited:
+            return True
+        with tenant_scope(actor.tenant_id):
+            return tombstones.barred(actor, [draft])[0]
+
+    _spool(actor).discard(is_erased)
+
+
+def _spool(actor: Principal) -> Spool:
+    return Spool.of(LocalMemory(Tenant.objects.get(pk=actor.tenant_id).slug))

@@ -1,0 +1,126 @@
+"""A tenant's whole history, as a stream of bytes.
+
+History is only added to, so the memory as it was known at one stamp can be read a page at a time,
+with no transaction held open between pages.
+"""
+
+from collections.abc import Callable, Generator, Iterator
+from datetime import datetime
+
+from django.db import connection
+
+from accounts import audit, concurrency_limits
+from accounts.errors import Conflict
+from accounts.models import Tenant
+from accounts.plans import Limit, plan_of
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from memory import export_format
+from memory.erasure.table_policy import exported
+from memory.export_format import Header
+from memory.models import Episode, Ledger
+from memory.models.base import Record, Version
+from memory.tables import Table, links_of
+from memoryproject.operations.framework.permissions import require_owner
+
+ROWS_PER_PAGE = 2000
+BYTES_PER_PAGE = 4 * 2**20  # of episodes, unless one alone is larger
+
+
+def export(reader: Principal) -> Iterator[bytes]:
+    """Checks the caller at once. The rest is read as it is asked for, on any thread."""
+    require_owner(reader, "An export")
+    header = _header(reader)
+    audit.record("export", actor=reader.author, tenant_id=reader.tenant_id)
+    return export_format.sealed(header, _pages(reader.tenant_id, header.known_at))
+
+
+def export_to_client(
+    reader: Principal, authenticate: Callable[[], object]
+) -> Generator[bytes, None, None]:
+    """Counts as a request until it ends or is closed, and ends if the caller loses their access."""
+
+    def chunks() -> Generator[bytes, None, None]:
+        with concurrency_limits.held(
+            reader.tenant_id, Limit.CONCURRENT_REQUESTS, plan_of(reader.tenant_id)
+        ):
+            pages = export(reader)
+            yield b""
+            for page in pages:
+                authenticate()
+                require_owner(reader, "An export")
+                yield page
+
+    started = chunks()
+    next(started)  # A refusal has to come before the response begins.
+    return started
+
+
+def _header(reader: Principal) -> Header:
+    tenant = Tenant.objects.get(pk=reader.tenant_id)
+    with tenant_scope(tenant.pk), connection.cursor() as cursor:
+        # One statement, so that each fact is either read by this stamp or listed as unread.
+        cursor.execute(
+            """
+            SELECT (SELECT stamp FROM memory_clock WHERE tenant_id = %(tenant)s),
+                   ARRAY(SELECT unnest(items) FROM memoryproject_job
+                         WHERE tenant_id = %(tenant)s AND kind = 'extract' AND state <> 'done')
+            """,
+            {"tenant": tenant.pk},
+        )
+        stamp, unread = cursor.fetchone()
+    return Header(
+        tenant=tenant.slug,
+        time_zone=tenant.time_zone,
+        id_key=bytes(tenant.id_key).hex(),
+        author=reader.author,
+        known_at=stamp or tenant.created_at,
+        unread=sorted(unread),
+    )
+
+
+def _pages(tenant_id: int, known_at: datetime) -> Iterator[str]:
+    for table in exported():
+        last = 0
+        while page := _page(table, tenant_id, known_at, after=last):
+            yield "".join(export_format.row_line(table._meta.label_lower, row) for _, row in page)
+            last = page[-1][0]
+    with tenant_scope(tenant_id):
+        if Ledger.objects.filter(tenant_id=tenant_id, known_from__gt=known_at).exists():
+            raise Conflict(
+                "Something was erased or restored while the export was being made.",
+                guidance="Export again.",
+            )
+
+
+def _page(table: Table, tenant_id: int, known_at: datetime, after: int) -> list[tuple[int, str]]:
+    value = "to_jsonb(own) - 'tenant_id' - 'reached'"
+    if issubclass(table, Version):
+        closed = "CASE WHEN known_to <= %(known_at)s THEN known_to END"
+        value = f"({value}) || jsonb_build_object('known_to', {closed})"
+    size = "octet_length(content)" if table is Episode else "0"
+    with tenant_scope(tenant_id), connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            SELECT id, ({value})::text FROM (
+                SELECT *, sum({size}) OVER (ORDER BY id) - {size} AS reached
+                FROM {table._meta.db_table} own
+                WHERE tenant_id = %(tenant)s AND id > %(after)s AND {_was_known(table)}
+                ORDER BY id LIMIT {ROWS_PER_PAGE}
+            ) own WHERE reached < {BYTES_PER_PAGE} ORDER BY id
+            """,
+            {"tenant": tenant_id, "after": after, "known_at": known_at},
+        )
+        return list(cursor.fetchall())
+
+
+def _was_known(table: Table) -> str:
+    """A row that has no stamp is taken if the rows that it links to are."""
+    if issubclass(table, Record | Version):
+        return "known_from <= %(known_at)s"
+    later = [
+        f"NOT EXISTS (SELECT FROM {target._meta.db_table}"
+        f" WHERE id = own.{column} AND known_from > %(known_at)s OFFSET 0)"
+        for column, target in links_of(table).items()
+    ]
+    return " AND ".join(later) or "true"

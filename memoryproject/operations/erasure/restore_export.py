@@ -1,0 +1,191 @@
+"""Brings an export back into an empty tenant, with its ids, its history and both clocks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from itertools import groupby
+from typing import IO, Any
+from zoneinfo import available_timezones
+
+from django.db import DataError, IntegrityError
+from typing_extensions import TypedDict
+
+from accounts import audit
+from accounts.errors import Conflict, Invalid
+from accounts.models import Membership, Tenant, User
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from accounts.tenants import principal_of
+from memory import bulk, erasure, export_format, tables
+from memory.batches import batches, weighed_batches
+from memory.clock import Write, writing
+from memory.erasure.table_policy import erasable, exported
+from memory.export_format import Header, damaged
+from memory.models import Clock, Entity, Episode, Fact, Ledger, Source
+from memory.models.base import Record, Version
+from memory.tables import ID_LISTS, Table, links_of
+from memoryproject.operations.erasure.erase_rows import index_again
+from memoryproject.operations.framework.replies import Reply, iso, reply
+from memoryproject.operations.jobs import jobs
+from memoryproject.operations.jobs.import_runner import alongside
+
+CHARACTERS_PER_BATCH = 4_000_000
+EPISODES_PER_INDEXING = 500
+# The tenant's clock never goes back, so it is not to be set by one that was badly wrong.
+MAX_CLOCK_SKEW = timedelta(days=1)
+ANOTHER_AUTHOR = (
+    'The owner here has written under another identity, so a new statement about "me" will not '
+    "replace a restored one."
+)
+
+Row = dict[str, Any]
+
+
+class Restored(TypedDict):
+    tenant: str
+    known_at: str
+    episodes: int
+    facts: int
+    rows: int
+
+
+def restore_export(owner: Membership, file: IO[bytes], header: Header) -> Reply[Restored]:
+    """All or nothing. `header` is what `verified_header` gave. Embedding is left to the jobs."""
+    actor = replace(principal_of(owner), id_key=bytes.fromhex(header.id_key))
+    if header.time_zone not in available_timezones():
+        raise damaged("its time zone is unknown")
+    is_same_author = _can_take_author(owner, header.author)
+    with tenant_scope(actor.tenant_id):
+        _make_way(actor, header)
+        with writing(actor):
+            loader = _load(actor, file, header)
+        with writing(actor) as write:
+            _index(write, {loader.pks[Fact].get(pk, 0) for pk in header.unread})
+        Tenant.objects.filter(pk=actor.tenant_id).update(
+            id_key=actor.id_key, time_zone=header.time_zone
+        )
+        if is_same_author and header.author:
+            User.objects.filter(pk=owner.user_id).update(handle=header.author)
+        rows = loader.counts.total()
+        audit.record("restore.export", actor=actor.author, tenant_id=actor.tenant_id, rows=rows)
+    restored: Restored = {
+        "tenant": owner.tenant.slug,
+        "known_at": iso(header.known_at),
+        "episodes": loader.counts[Episode],
+        "facts": loader.counts[Fact],
+        "rows": rows,
+    }
+    return reply(restored, warnings=[] if is_same_author else [ANOTHER_AUTHOR])
+
+
+def restore_and_embed(owner: Membership, file: IO[bytes], header: Header) -> Reply[Restored]:
+    """Returns once the passages are embedded too, unless the model is away."""
+    restored = restore_export(owner, file, header)
+    waiting = jobs.waiting(owner.tenant_id).order_by("episode_id")
+    episodes = list(waiting.values_list("episode_id", flat=True).distinct())
+    with alongside(owner.tenant_id) as work:
+        for batch in batches(episodes, jobs.JOBS_PER_BATCH):
+            work.add(batch)
+    warnings = [*restored.get("warnings", ()), *work.errors]
+    return reply(restored["result"], partial=bool(work.errors), warnings=warnings)
+
+
+def _can_take_author(owner: Membership, author: str) -> bool:
+    """Claims about "me" are filed under the author's handle, so the owner takes that over."""
+    own = owner.user.handle.hex
+    if author in ("", own):
+        return True
+    for tenant_id in owner.user.memberships.values_list("tenant_id", flat=True):
+        with tenant_scope(tenant_id):
+            if Episode.objects.filter(tenant_id=tenant_id, author=own).exists():
+                return False
+    return not User.objects.filter(handle=author).exists()
+
+
+def _make_way(actor: Principal, header: Header) -> None:
+    """A tenant without memories may still have tombstones and logs, made under its old key."""
+    with writing(actor) as write:
+        if Source.objects.exists() or Entity.objects.exists():
+            raise Conflict(
+                "tenant: it is not empty.",
+                guidance="Name a new tenant with --tenant, or erase this one first.",
+            )
+        if header.known_at > write.stamp + MAX_CLOCK_SKEW:
+            raise Invalid(
+                f"The export was made at {iso(header.known_at)}, which is in the future.",
+                guidance="Check the clock of this machine.",
+            )
+        erasure.begin(write)
+        for table in reversed(erasable()):
+            tables.delete(tables.own(table, actor.tenant_id))
+
+
+@dataclass
+class _Loader:
+    """Rows get new numbers, in their old order. Their public ids stay."""
+
+    tenant_id: int
+    pks: defaultdict[Table, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    counts: Counter[Table] = field(default_factory=Counter)
+
+    def add(self, table: Table, rows: list[Row]) -> None:
+        name, links = table._meta.label_lower, links_of(table)
+        columns = {own.attname for own in table._meta.fields} - {"tenant_id"}
+        if not all(row.keys() <= columns for row in rows):
+            raise _newer(f"a column of {name}")
+        try:
+            old = [row.pop("id") for row in rows]
+            made = [table(tenant_id=self.tenant_id, **self._moved(table, links, r)) for r in rows]
+            bulk.insert(made)
+            self.pks[table].update(zip(old, (row.pk for row in made), strict=True))
+        except (KeyError, TypeError, ValueError, DataError, IntegrityError):
+            raise damaged(f"a row of {name} is incomplete, or does not fit the rest") from None
+        self.counts[table] += len(rows)
+
+    def _moved(self, table: Table, links: dict[str, Table], row: Row) -> Row:
+        for column, target in links.items():
+            if row.get(column) is not None:
+                row[column] = self.pks[target][row[column]]
+        for column, target in ID_LISTS.get(table, {}).items():
+            row[column] = [self.pks[target][pk] for pk in row.get(column, ())]
+        return row
+
+
+def _load(actor: Principal, file: IO[bytes], header: Header) -> _Loader:
+    Ledger.objects.create(tenant_id=actor.tenant_id, kind=Ledger.Kind.RESTORE, author=actor.author)
+    known, loader = {t._meta.label_lower: t for t in exported()}, _Loader(actor.tenant_id)
+    for name, entries in groupby(export_format.rows(file), lambda entry: entry[0]):
+        if name not in known:
+            raise _newer(f"the table {name[:60]!r}")
+        for batch in _batches(row for _, row in entries):
+            loader.add(known[name], batch)
+    for table in loader.counts:
+        rows, last = tables.own(table, actor.tenant_id), header.known_at
+        if (issubclass(table, Record | Version) and rows.filter(known_from__gt=last).exists()) or (
+            issubclass(table, Version) and rows.filter(known_to__gt=last).exists()
+        ):
+            raise damaged("it has rows from after it was made")
+    Clock.objects.filter(tenant_id=actor.tenant_id).update(stamp=header.known_at)
+    return loader
+
+
+def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    def length(row: Row) -> int:
+        return len(str(row.get("content", "")))
+
+    return weighed_batches(rows, bulk.BATCH, weigh=length, full_at=CHARACTERS_PER_BATCH)
+
+
+def _index(write: Write, unread: set[int]) -> None:
+    episodes = list(Episode.objects.order_by("pk").values_list("pk", flat=True))
+    for batch in batches(episodes, EPISODES_PER_INDEXING):
+        facts = Fact.objects.filter(episode__in=batch)
+        index_again(write, list(facts.values_list("pk", flat=True)), unread)
+
+
+def _newer(unknown: str) -> Invalid:
+    return Invalid(
+        f"The export has {unknown} that this release does not restore.",
+        guidance="Restore it with the release that made it, or a newer one.",
+    )

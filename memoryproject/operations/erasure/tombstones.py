@@ -1,0 +1,33 @@
+"""Lifting tombstones, so that erased text may be imported again."""
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from accounts import audit
+from accounts.principal import Principal
+from memory import erasure
+from memory.clock import writing
+from memory.erasure import tombstones
+from memoryproject.operations.framework.arguments import Arguments, Label
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.permissions import require_owner
+from memoryproject.operations.framework.replies import Reply, reply
+
+
+class LiftArguments(Arguments):
+    source_id: Label | None = Field(None, description="Only this source's; by default all.")
+
+
+class Lifted(TypedDict):
+    tombstones: int
+
+
+@operation(writes=True)
+def lift_tombstones(actor: Principal, arguments: LiftArguments) -> Reply[Lifted]:
+    """Let imports and the inbox bring in erased text again. By itself it brings nothing back."""
+    require_owner(actor, "Lifting tombstones")
+    with writing(actor) as write:
+        erasure.begin(write)
+        lifted: Lifted = {"tombstones": tombstones.liftable(actor, arguments.source_id).delete()[0]}
+        audit.record("erase.lift", actor=actor.author, tenant_id=actor.tenant_id, **lifted)
+    return reply(lifted)

@@ -1,0 +1,75 @@
+"""An operation: a typed function, and all that an adapter needs to offer it."""
+
+import inspect
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar, get_type_hints
+
+from accounts.errors import Failure
+from accounts.principal import Principal
+from memoryproject.operations.framework import tracing
+from memoryproject.operations.framework.arguments import Arguments
+from memoryproject.operations.framework.concurrency import admitted
+from memoryproject.operations.framework.errors import translate_errors
+from memoryproject.operations.framework.schemas import Schema, portable_schema
+
+Given = TypeVar("Given", bound=Arguments)
+Answer = TypeVar("Answer", bound=Mapping[str, Any])
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Given, Answer]):
+    run: Callable[[Principal, Given], Answer]
+    writes: bool
+    destructive: bool
+
+    def __call__(self, caller: Principal, raw: object) -> Answer:
+        """Checks the caller and the arguments, then runs. Raises nothing but a `Failure`."""
+
+        def run() -> Answer:
+            return self.run(caller, self.arguments.read(raw, caller.zone))
+
+        return perform(self.name, caller, run, writes=self.writes)
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.run) or "").split())
+
+    @cached_property
+    def arguments(self) -> type[Given]:
+        declared: type[Given] = get_type_hints(self.run)["arguments"]
+        return declared
+
+    @cached_property
+    def input_schema(self) -> Schema:
+        return portable_schema(self.arguments)
+
+    @cached_property
+    def reply_schema(self) -> Schema:
+        return portable_schema(get_type_hints(self.run)["return"])
+
+
+def operation(
+    *, writes: bool, destructive: bool = False
+) -> Callable[[Callable[[Principal, Given], Answer]], Operation[Given, Answer]]:
+    """Declares a use case. Its docstring is what agents read, in the tool's description."""
+    return lambda run: Operation(run, writes, destructive)
+
+
+def perform(name: str, caller: Principal, run: Callable[[], Answer], *, writes: bool) -> Answer:
+    """Admits a call, runs it, and notes how it went. Raises nothing but a `Failure`."""
+    began = time.perf_counter()
+    try:
+        with translate_errors(), admitted(caller, writes=writes):
+            answer = run()
+    except Failure as failure:
+        tracing.note(caller.tenant_id, name, failure.kind, began)
+        raise
+    tracing.note(caller.tenant_id, name, "success", began, answer.get("result"))
+    return answer

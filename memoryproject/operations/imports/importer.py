@@ -1,0 +1,78 @@
+"""Stores a file's episodes a batch at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from accounts.errors import Forbidden, Invalid, TooLarge
+from accounts.principal import Principal
+from extraction.files.sandbox import Sandbox
+from memory.batches import weighed_batches
+from memory.drafts import Draft
+from memoryproject.operations.imports.contents import Unrelated, drafts_of
+from memoryproject.operations.imports.erased import without_erased
+from memoryproject.operations.imports.files import File, Tally
+from memoryproject.operations.imports.receipts import Receipts
+from memoryproject.operations.imports.repeats import WARNING, Repeats
+from memoryproject.operations.write.storing import store_drafts
+
+EPISODES_PER_BATCH = 256
+CHARACTERS_PER_BATCH = 500_000
+# These are the file's fault. Any other failure, such as a lost database, would meet the next too.
+FAULTS = (Forbidden, Invalid, TooLarge)
+
+
+@dataclass
+class Importer:
+    actor: Principal
+    sandbox: Sandbox
+    # Hears the ids of each batch's episodes. Without it, processing is left to a worker.
+    process: Callable[[list[int]], None] | None = None
+    tally: Tally = field(default_factory=Tally)
+
+    def add(self, file: File) -> None:
+        """Raises one of `FAULTS` if the file as a whole cannot be imported."""
+        receipts, has_entries = Receipts(self.actor, file.source_id), False
+        totals, wake = self.tally.totals, self.process is None
+        repeats = Repeats(self.actor, has_worker=wake)
+        try:
+            # Under a plan a file is one batch, so that a refusal leaves none of it stored.
+            for batch in _batches(self._drafts(file), whole=bool(self.actor.plan_id)):
+                if not (batch := without_erased(self.actor, batch, file, self.tally)):
+                    continue
+                if batch[0].is_file:
+                    stored, earlier = store_drafts(self.actor, batch, wake=wake), list[int]()
+                else:
+                    stored, earlier = receipts.store(batch, repeats)
+                    has_entries = True
+                new = sum(outcome.is_new for outcome in stored)
+                totals["episodes"] += new
+                totals["duplicates"] += len(batch) - new
+                totals["facts"] += sum(len(outcome.new_facts) for outcome in stored)
+                # Duplicates too: an import that was killed may have left their processing undone.
+                episode_ids = earlier + [outcome.episode.pk for outcome in stored]
+                del stored, batch  # A large document's facts need not be held meanwhile.
+                if self.process:
+                    self.process(episode_ids)
+        except Unrelated:
+            if not file.is_incidental:
+                raise
+            totals["skipped"] += 1
+            return
+        if repeats.gave_up:
+            self.tally.warn(file.name, WARNING)
+        if has_entries:
+            receipts.forget_the_rest()
+        totals["files"] += 1
+
+    def _drafts(self, file: File) -> Iterator[Draft]:
+        for draft in drafts_of(self.actor, file, self.sandbox, self.tally):
+            draft.tags = sorted({*draft.tags, *file.tags})
+            yield draft
+
+
+def _batches(drafts: Iterable[Draft], *, whole: bool) -> Iterator[list[Draft]]:
+    if whole:
+        return iter([list(drafts)])
+    return weighed_batches(
+        drafts, EPISODES_PER_BATCH, weigh=lambda one: len(one.content), full_at=CHARACTERS_PER_BATCH
+    )

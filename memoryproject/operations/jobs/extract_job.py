@@ -1,0 +1,51 @@
+"""The extraction job: reads stored facts, and records what they say."""
+
+from collections.abc import Collection, Sequence
+
+from django.conf import settings
+
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from extraction import entity_linking
+from extraction.claims import claim_inputs
+from extraction.fact_types import classify
+from memory.batches import batches
+from memory.claims import recording
+from memory.claims.fact_versions import recompute_versions
+from memory.clock import writing
+from memory.models import Episode, Fact
+from memoryproject.models import Job
+from memoryproject.operations.jobs import jobs
+
+
+def read_facts(tenant: Principal, batch: list[Job]) -> None:
+    with tenant_scope(tenant.tenant_id):
+        stored = {fact.pk: fact for fact in _facts([item for job in batch for item in job.items])}
+        runs = [[stored[pk] for pk in job.items if pk in stored] for job in batch]
+        said = claim_inputs.gather(tenant, runs)
+    statements = {} if settings.CLAIM_ROLLOUT_STAGE == "disabled" else said.statements()
+    names = entity_linking.find_names(list(stored.values()))
+    types = {pk: classify(fact.text, statements.get(pk, ())) for pk, fact in stored.items()}
+    with writing(tenant) as write:
+        undone = {item for job in jobs.mark_done(batch) for item in job.items}
+        facts = [fact for pk, fact in stored.items() if pk in undone]
+        recording.record(write, facts, statements)
+        entity_linking.record_links(write, facts, names, statements)
+        recompute_versions(write, undone, types)
+
+
+def find_more_names(actor: Principal, episode: Episode, labels: Sequence[str]) -> None:
+    """Looks through the episode again, for kinds of thing that the caller names."""
+    with tenant_scope(actor.tenant_id):
+        fact_ids = list(episode.occurrences.values_list("fact_id", flat=True).distinct())
+    for batch in batches(fact_ids, jobs.ITEMS_PER_BATCH):
+        with tenant_scope(actor.tenant_id):
+            facts = _facts(batch)
+        names = entity_linking.find_names(facts, labels)
+        with writing(actor) as write:
+            entity_linking.record_links(write, facts, names, {})
+
+
+def _facts(fact_ids: Collection[int]) -> list[Fact]:
+    facts = Fact.objects.filter(pk__in=fact_ids).select_related("episode__source")
+    return list(facts.defer("episode__content", "episode__locators").order_by("pk"))

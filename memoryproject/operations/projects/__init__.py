@@ -1,1 +1,0 @@
-"""A memory seen a project at a time: answers, listings, activities and briefings."""

@@ -1,0 +1,1 @@
+"""Recall and `explain`: from a question to a cited reply."""

@@ -1,0 +1,109 @@
+"""What a `view_mode` adds to a recall's reply. `result` stays a list of items."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import chain, zip_longest
+from typing import Any, NotRequired, cast, get_args
+
+from typing_extensions import TypedDict
+
+from memoryproject.operations.recall.items import Item, size_of
+from retrieval import views
+from retrieval.filters import Filters
+from retrieval.graph.communities import Community, Hub, communities, hubs
+from retrieval.ranking.hits import Hit
+from retrieval.views import Section, ViewMode
+
+SECTIONS: tuple[Section, ...] = get_args(Section)
+VALUES_PER_FACET, HUBS, COMMUNITIES = 10, 10, 5
+
+
+class Sections(TypedDict):
+    """How many of the items belong to each, in this order."""
+
+    persona: int
+    latest: int
+    promises: int
+
+
+class Facet(TypedDict):
+    facet: str
+    value: str
+    facts: int
+
+
+class ViewFields(TypedDict):
+    view_mode: NotRequired[ViewMode]
+    sections: NotRequired[Sections]
+    facets: NotRequired[list[Facet]]
+    hubs: NotRequired[list[Hub]]
+    communities: NotRequired[list[Community]]
+
+
+@dataclass(frozen=True)
+class View:
+    mode: ViewMode
+    hits: list[Hit] | None = None  # in place of a search's
+    section_of: dict[str, Section] = field(default_factory=dict)
+    listings: dict[str, list[Any]] = field(default_factory=dict)  # the most telling first
+
+    def add_fields(self, context: ViewFields, limit: int) -> None:
+        """Call before the items are added. Listings take at most half of the bytes left."""
+        reply = cast(dict[str, Any], context)
+        if self.mode != "ranked":
+            _add_if_room(reply, "view_mode", self.mode, limit)
+        if self.mode == "wake_up":
+            _add_if_room(reply, "sections", _counted(list(self.section_of.values())), limit)
+        limit -= (limit - size_of(reply)) // 2
+        rows = ([(name, row) for row in rows] for name, rows in self.listings.items())
+        for name in self.listings:
+            _add_if_room(reply, name, [], limit)
+        for name, row in filter(None, chain(*zip_longest(*rows))):
+            _add_if_room(reply, name, [*reply.get(name, []), row], limit)
+
+    def arrange(self, context: ViewFields, items: list[Item]) -> None:
+        """Call last: the budget keeps the best items, and only then are they put in order."""
+        if self.mode == "timeline":
+            items.sort(key=lambda item: datetime.fromisoformat(item["t_valid"]))
+        elif self.mode == "wake_up":
+            items.sort(key=lambda item: SECTIONS.index(self.section_of[item["fact_id"]]))
+            if "sections" in context:
+                context["sections"] = _counted([self.section_of[i["fact_id"]] for i in items])
+
+
+def view_of(mode: ViewMode | None, filters: Filters, query: str, budget: int) -> View:
+    """Runs inside the tenant's scope."""
+    mode = mode or views.default_view(query)
+    if mode == "wake_up":
+        facts = views.wake_up(filters, budget)
+        hits = [
+            Hit(fact, [fact], fact.status_at(filters.moment), score=0, signals={section: 1})
+            for section, fact in facts
+        ]
+        return View(mode, hits, {fact.fact_id: section for section, fact in facts})
+    if mode == "facets":
+        return View(mode, listings={"facets": _facets(filters)})
+    if mode == "map":
+        clusters = communities(filters, COMMUNITIES)
+        return View(mode, listings={"hubs": hubs(filters, HUBS), "communities": clusters})
+    return View(mode)
+
+
+def _facets(filters: Filters) -> list[Facet]:
+    """Each facet's commonest value, then each one's second, so that a cut is fair to all."""
+    each = (
+        [Facet(facet=name, value=v, facts=n) for v, n in counts.most_common(VALUES_PER_FACET)]
+        for name, counts in views.facets(filters).items()
+    )
+    return [row for row in chain(*zip_longest(*each)) if row]
+
+
+def _counted(sections: list[Section]) -> Sections:
+    count = Counter(sections)
+    return {"persona": count["persona"], "latest": count["latest"], "promises": count["promises"]}
+
+
+def _add_if_room(reply: dict[str, Any], name: str, value: object, limit: int) -> None:
+    if size_of(reply | {name: value}) <= limit:
+        reply[name] = value

@@ -1,1 +1,0 @@
-"""Compaction, promotion and retention. Each only says what it would do, unless confirmed."""

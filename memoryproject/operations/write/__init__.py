@@ -1,0 +1,1 @@
+"""Storing, correcting and ending facts, and naming entities."""

@@ -1,0 +1,159 @@
+"""The account pages. Each form posts to its own page, and htmx swaps in the answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_safe
+
+from accounts.errors import Conflict, Failure, Invalid
+from memoryproject.api import account_actions
+from memoryproject.auth.signin import sessions
+from memoryproject.auth.signin.calls import Action, perform
+from memoryproject.auth.signin.guard import AGAIN, detour, go_to, person_signed_in
+from memoryproject.operations.accounts import clients, deletion, keys, profile, team
+from memoryproject.web.http import failure_headers, mcp_url
+
+Context = dict[str, Any]
+KEY_DAYS = (30, 90, 365)
+
+
+@dataclass(frozen=True)
+class Tab:
+    name: str
+    label: str
+    show: Callable[[HttpRequest], Context]
+    offers: Sequence[Action] = ()
+
+    @property
+    def address(self) -> str:
+        return "" if self.name == "profile" else f"{self.name}/"
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@person_signed_in
+def page(request: HttpRequest, tab: Tab) -> HttpResponse:
+    outcome = _post(request, tab.offers)
+    own_id = sessions.person_of(request).handle.hex
+    if outcome.get("done") == "remove_member" and outcome["result"]["id"] == own_id:
+        return go_to(request, "/account/")
+    frame = {"tab": tab, "tabs": TABS, "member": sessions.chosen_by(request)}
+    return _render(request, f"account/tabs/{tab.name}.html", frame | tab.show(request) | outcome)
+
+
+def _post(request: HttpRequest, offers: Sequence[Action]) -> Context:
+    """What was done and its result; or the refusal, with what was typed so that it is not lost."""
+    if request.method != "POST":
+        return {}
+    typed, offered = request.POST.dict(), {action.__name__: action for action in offers}
+    name, shown = str(typed.pop("action", "")), typed.pop("tenant", None)
+    typed.pop("csrfmiddlewaretoken", None)
+    try:
+        if name not in offered:
+            raise Invalid("action: is not one of this page's.", guidance="Reload the page.")
+        if shown is not None and shown != sessions.membership_of(request).tenant.slug:
+            raise Conflict(
+                "You have switched to another memory since this page was loaded.",
+                guidance="Nothing was changed. This is the one that you are in now.",
+            )
+        return {"done": name, "result": perform(offered[name], request, typed)["result"]}
+    except Failure as failure:
+        return {"failure": failure, "typed": typed}
+
+
+def _render(request: HttpRequest, template: str, context: Context) -> HttpResponse:
+    member = context.get("member")
+    with timezone.override(member.tenant.time_zone if member else None):
+        response = render(request, template, context)
+    # htmx shows only what comes with a 200.
+    if (failure := context.get("failure")) and "HX-Request" not in request.headers:
+        response.status_code = failure.http_status
+        for name, value in failure_headers(failure).items():
+            response[name] = value
+    return response
+
+
+def _profile(request: HttpRequest) -> Context:
+    return {
+        "tenants": perform(profile.list_tenants, request)["result"],
+        "time_zones": profile.time_zones(),
+    }
+
+
+def _keys(request: HttpRequest) -> Context:
+    newest_first = perform(keys.list_keys, request)["result"][::-1]
+    return {
+        "keys": sorted(newest_first, key=lambda key: key["state"] != "active"),
+        "expiries": [(days, timezone.now() + timedelta(days=days)) for days in KEY_DAYS],
+    }
+
+
+def _clients(request: HttpRequest) -> Context:
+    return {"clients": perform(clients.list_clients, request)["result"]}
+
+
+def _team(request: HttpRequest) -> Context:
+    is_owner = sessions.membership_of(request).is_owner
+    return {
+        "members": perform(team.list_members, request)["result"],
+        "invitations": perform(team.list_invitations, request)["result"] if is_owner else [],
+        "has_mail": bool(settings.EMAIL_HOST),
+    }
+
+
+def _usage(request: HttpRequest) -> Context:
+    return {"usage": perform(account_actions.get_usage, request)["result"]}
+
+
+def _setup(request: HttpRequest) -> Context:
+    return {
+        "snippets": perform(account_actions.get_setup, request)["result"],
+        "mcp_url": mcp_url(request),
+    }
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@person_signed_in
+def delete(request: HttpRequest) -> HttpResponseBase:
+    if not sessions.is_recent(request):
+        return detour(request, AGAIN)
+    outcome = _post(request, [account_actions.delete_account])
+    if "done" in outcome:
+        messages.success(request, "Your account has been deleted.")
+        return redirect("/account/login/")
+    fates = perform(deletion.preview_deletion, request)["result"]
+    return _render(request, "account/delete.html", {"phrase": deletion.PHRASE, **fates, **outcome})
+
+
+TEAM_ACTIONS: list[Action] = [
+    team.set_role,
+    team.remove_member,
+    team.invite_member,
+    team.withdraw_invitation,
+]
+TABS = [
+    Tab(
+        "profile",
+        "Profile",
+        _profile,
+        [profile.set_profile, profile.set_time_zone, account_actions.choose_tenant],
+    ),
+    Tab("keys", "Keys", _keys, [keys.create_key, keys.revoke_key]),
+    Tab("clients", "Clients", _clients, [clients.disconnect_client]),
+    Tab("setup", "Set up", _setup),
+    Tab("team", "Team", _team, TEAM_ACTIONS),
+    Tab("usage", "Usage", _usage),
+    Tab("data", "Export and delete", lambda request: {}),
+]
+urlpatterns = [
+    *(path(tab.address, page, {"tab": tab}) for tab in TABS),
+    path("export/", require_safe(person_signed_in(account_actions.export))),
+    path("delete/", delete),
+]

@@ -1,0 +1,1 @@
+"""Running the service: the embedded PostgreSQL, workers, backups, logs and metrics."""

@@ -1,0 +1,119 @@
+"""Makes sure that the database is there, migrated and safe before this process uses it."""
+
+import pkgutil
+import threading
+import time
+from contextlib import nullcontext
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.db import OperationalError, ProgrammingError, connection, connections
+
+from accounts.errors import Misconfigured, Unavailable
+from accounts.scope import refuse_unconfined_role
+from memoryproject.datafolder.folder import Folder
+from memoryproject.server import postgres
+
+_opening = threading.Lock()
+_opened = threading.Event()
+_failed_at = 0.0
+
+
+def start() -> None:
+    """Starts the embedded server, if that is the one in use."""
+    if settings.EMBEDDED:
+        postgres.attach(Folder(settings.DATA_DIR))
+
+
+def open_store(*, migrate: bool = False) -> None:
+    """Free after the first time. An embedded store migrates itself; another only when asked."""
+    if _opened.is_set():
+        return
+    arrived = time.monotonic()
+    with _opening:
+        if _opened.is_set():
+            return
+        _reach(arrived)
+        if _unapplied_migrations():
+            if not (migrate or settings.EMBEDDED):
+                raise Misconfigured(
+                    "DATABASE_URL: the database has not been migrated for this release.",
+                    guidance="Run `memory_mcp migrate`, or `memory_mcp provision` the first time.",
+                )
+            _migrate()
+        _opened.set()
+
+
+def _reach(arrived: float) -> None:
+    """Those who waited behind a failed try share its outcome, or the last would wait for all."""
+    global _failed_at
+    if _failed_at > arrived:
+        raise Unavailable("The database is unavailable, or too busy.")
+    start()
+    try:
+        refuse_unconfined_role()
+    except OperationalError:
+        _failed_at = time.monotonic()
+        raise
+
+
+def lost() -> None:
+    """The database went away, so the next use checks everything again."""
+    _opened.clear()
+
+
+def is_full() -> bool:
+    """PostgreSQL cannot say so when it is its log that has no room: it just stops."""
+    return bool(settings.EMBEDDED) and Folder(settings.DATA_DIR).is_full()
+
+
+def close_store() -> None:
+    connections.close_all()
+    _opened.clear()
+    if settings.EMBEDDED:
+        postgres.detach(Folder(settings.DATA_DIR))
+
+
+def use_pool() -> None:
+    """For processes that serve on many threads. Forked workers would share its connections."""
+    database = connections.settings["default"]
+    database["CONN_MAX_AGE"] = 0
+    database["OPTIONS"]["pool"] = {
+        "min_size": 1,
+        "max_size": settings.POOL_SIZE,
+        "timeout": 5,
+        # Give up soon, so that the next request tries afresh instead of waiting out a backoff.
+        "reconnect_timeout": 2,
+    }
+
+
+def back_up_before_migrating() -> None:
+    """An embedded store has no operator to do it. If this fails, the store is not migrated."""
+    from memoryproject.server.backups import catalogue, taking
+
+    if settings.EMBEDDED and _unapplied_migrations() and "accounts_tenant" in catalogue.tables():
+        taking.before_migrating(Folder(settings.DATA_DIR).backups)
+
+
+def _unapplied_migrations() -> bool:
+    """Compares names only; loading the migrations would slow every command."""
+    shipped = {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+    }
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT app, name FROM django_migrations")
+            return not shipped <= set(cursor.fetchall())
+    except ProgrammingError:
+        return True
+
+
+def _migrate() -> None:
+    from django.core.management import call_command
+
+    with Folder(settings.DATA_DIR).lock("migrate") if settings.EMBEDDED else nullcontext():
+        back_up_before_migrating()
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

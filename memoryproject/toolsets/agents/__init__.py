@@ -1,0 +1,1 @@
+"""The tools of agent-memory: agents, their threads, and values under keys."""

@@ -1,0 +1,1 @@
+"""The tools of memory-mcp-node, whose memory is a folder of Markdown notes."""

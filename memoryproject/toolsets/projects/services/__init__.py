@@ -1,0 +1,1 @@
+"""What only Memory Layer's tools need: answers, activities and briefings."""

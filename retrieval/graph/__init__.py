@@ -1,0 +1,1 @@
+"""The graph of entities: paths, neighbourhoods and communities."""

@@ -1,0 +1,1 @@
+"""The search index: passages, their terms and their vectors."""

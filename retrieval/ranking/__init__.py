@@ -1,0 +1,1 @@
+"""From candidates to ordered hits, and the verdict on them."""

@@ -1,0 +1,151 @@
+"""Measures each candidate against the question. docs/ranking.md says what each signal is worth."""
+
+from datetime import timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.index.terms import term_id, terms_of
+from retrieval.index.traits import Trait
+from retrieval.question import Question
+from retrieval.ranking.bm25 import Scores
+from retrieval.ranking.candidates import Candidate, Pool
+
+Flags = NDArray[np.bool_]
+
+# People tell of an event in the days after it.
+TOLD_WITHIN = timedelta(days=7)
+# Below this cosine, a passage that shares no word with the question has nothing to do with it.
+RELATED_COSINE = 0.25
+# For a passage with no vector, the best match by words counts as this many deviations of meaning.
+WORDS_AS_MEANING = 3.0
+
+
+def measure(question: Question, pool: Pool) -> tuple[dict[str, Scores], Flags]:
+    """Each signal, unweighted; and which candidates are related, or beside one that is."""
+    candidates, beside = pool.candidates, _Threads(pool.candidates)
+    traits = np.array([candidate.traits for candidate in candidates])
+    cosines = np.array([candidate.cosine for candidate in candidates], np.float64)
+    by_term = _by_term(pool)
+    held, words = by_term > 0, _share_of_best(by_term.sum(axis=1))
+    mean, spread = pool.sample.usual_cosine()
+    meaning = np.nan_to_num((cosines - mean) / spread)
+    close = np.maximum(np.where(np.isnan(cosines), WORDS_AS_MEANING * words, meaning), 0)
+    related = (words > 0) | (cosines >= RELATED_COSINE)
+
+    def has(trait: int) -> Scores:
+        return (traits & int(trait) > 0).astype(np.float64)
+
+    def covered(*steps: int) -> Scores:
+        """The share of the question's words, by rarity, that these turns hold between them."""
+        rarity = pool.words.rarity
+        shares = np.array([*rarity.values()]) / (sum(rarity[t] for t in question.terms) or 1)
+        between = np.logical_or.reduce([beside.at(step, held) for step in steps])
+        share: Scores = np.minimum(between @ shares, 1)
+        return share
+
+    asks = has(Trait.ASKS) * (WORDS_AS_MEANING * words + close) / 2
+    # What a turn is like counts only as far as it matches, or answers a question that does.
+    stake = np.sqrt(np.maximum(words, beside.at(-1, has(Trait.ASKS) * words)))
+    is_assistant = np.array([c.speaker.casefold() == "assistant" for c in candidates])
+    signals = {
+        "words": words * (1 + np.isnan(cosines)),  # Twice, if they must stand in for meaning.
+        "meaning": meaning,
+        "exchange": covered(-1, 0),
+        "context": covered(-2, -1, 0, 1),
+        "neighbours": beside.at(-1, close) + beside.at(-2, close) / 2,
+        "reply": beside.at(-1, asks),
+        "thread_words": _share_of_best(pool.words.threads.of(beside.keys)),
+        "thread_meaning": beside.best(close),
+        "speaker": _by_named_speaker(pool, held),
+        "date": _in_named_period(question, pool, held),
+        "answer_kind": stake * has(question.wants),
+        "personal": stake * has(Trait.FIRST_PERSON),
+        "event": stake * has(Trait.OWN_EVENT) * question.about_the_past,
+        "opening": np.array([c.place == 1 for c in candidates], np.float64),
+        "asking": has(Trait.ENDS_ASKING),
+        "assistant": is_assistant * float(not question.about_the_assistant),
+    }
+    near = np.logical_or.reduce([beside.at(step, related) for step in (-2, -1, 0, 1)])
+    return signals, near | (signals["date"] == 1)
+
+
+class _Threads:
+    """Who stands next to whom. A turn that the filters hide is not there."""
+
+    def __init__(self, candidates: list[Candidate]) -> None:
+        self.keys = np.array([candidate.thread_key for candidate in candidates], np.int64)
+        self._threads = np.unique(self.keys, return_inverse=True)[1]
+        places = (self._threads << 32) + np.array([candidate.place for candidate in candidates])
+        order = places.argsort()
+        self._rows = {}
+        for step in (-2, -1, 0, 1):
+            rows = order[
+                np.minimum(places.searchsorted(places + step, sorter=order), len(places) - 1)
+            ]
+            self._rows[step] = np.where(places[rows] == places + step, rows, -1)
+
+    def at(self, step: int, values: Scores | Flags) -> Scores:
+        """For each candidate, the value of the turn `step` places after it, or zero."""
+        rows = self._rows[step]
+        shifted = values[rows].astype(np.float64)
+        shifted[rows < 0] = 0
+        return shifted
+
+    def best(self, values: Scores) -> Scores:
+        """For each candidate, the highest value in its thread."""
+        highest = np.zeros(len(values))
+        np.maximum.at(highest, self._threads, values)
+        return highest[self._threads]
+
+
+def _by_term(pool: Pool) -> Scores:
+    """BM25, with a row for each candidate and a column for each term."""
+    ids = np.array([candidate.passage_id for candidate in pool.candidates], np.int64)
+    scores = np.zeros((len(ids), len(pool.words.by_term)))
+    for column, (term, scored) in enumerate(pool.words.by_term.items()):
+        scores[:, column] = scored.of(ids)
+        if term in pool.words.common:
+            wanted = term_id(term)
+            holds = [wanted in (candidate.common_terms or ()) for candidate in pool.candidates]
+            scores[:, column] = np.array(holds) * pool.words.rarity[term]
+    return scores
+
+
+def _share_of_best(scores: Scores) -> Scores:
+    share: Scores = scores / (scores.max() or 1)
+    return share
+
+
+def _by_named_speaker(pool: Pool, held: Flags) -> Scores:
+    """1 for the first speaker that the question names, and a half for any other."""
+    names = {speaker: terms_of(speaker) for speaker in {c.speaker for c in pool.candidates}}
+    terms = list(pool.words.by_term)
+    naming = [term for term in terms if any(term in name for name in names.values())]
+    if not naming:
+        return np.zeros(len(held))
+    share = {
+        speaker: 1.0 if naming[0] in name else 0.5 * any(term in name for term in naming)
+        for speaker, name in names.items()
+    }
+    # A note that nobody speaks is as much about a person as their own words are.
+    mentions = held[:, terms.index(naming[0])].tolist()
+    pairs = zip(pool.candidates, mentions, strict=True)
+    return np.array([share[c.speaker] if c.speaker else float(named) for c, named in pairs])
+
+
+def _in_named_period(question: Question, pool: Pool, held: Flags) -> Scores:
+    """1 if said in the period or if it spells the date out, and a half if said just after."""
+    signal = np.zeros(len(held))
+    if not question.periods:
+        return signal
+    said = np.array([candidate.t_ref.timestamp() for candidate in pool.candidates])
+    for period in question.periods:
+        start, end = period.start.timestamp(), period.end.timestamp()
+        soon = said < end + TOLD_WITHIN.total_seconds()
+        signal = np.maximum(signal, (start <= said) * (0.5 * (said < end) + 0.5 * soon))
+    # "Last week" in an old note is another week; only a date with a year means the same anywhere.
+    if any(term.isdigit() and len(term) == 4 for term in question.date_terms):
+        columns = [term in question.date_terms for term in pool.words.by_term]
+        signal = np.maximum(signal, held[:, columns].all(axis=1))
+    return signal

@@ -1,0 +1,123 @@
+"""When an outdated fact is found, what holds now comes with it."""
+
+from dataclasses import replace
+
+from django.db import connection
+
+from retrieval.facts import FactView, read_facts
+from retrieval.filters import Filters
+from retrieval.question import Question
+from retrieval.ranking.hits import Hit
+
+# A claim may hold while its fact is hidden or outdated by another clause, so look at a few.
+LATEST_CLAIMS = 4
+
+
+def follow(filters: Filters, question: Question, hits: list[Hit], budget: int) -> list[Hit]:
+    """Puts each successor before what it replaced, or after it if the past is asked about."""
+    outdated = [hit for hit in hits if hit.status == "past" and hit.best.superseded_by]
+    if not outdated:
+        return hits
+    successors = _successors(filters, [hit.best for hit in outdated])
+    hits, paired = list(hits), set()
+    for old in outdated:
+        if (fact := successors.get(old.best.pk)) is None:
+            continue
+        new = next((hit for hit in hits if fact.pk in (f.pk for f in hit.excerpt)), None)
+        if new is None:
+            signals = {"succession": old.score}
+            new = Hit(fact, [fact], fact.status_at(filters.moment), old.score, signals, old.cosine)
+            hits.insert(_place(hits, old) + 1, new)
+        paired |= {old.best.pk, new.best.pk}
+        if _is_wanted(question, fact, old.best):
+            _lift(hits, new, above=old)
+        elif _is_wanted(question, old.best, fact):
+            _lift(hits, old, above=new)
+    if 2 < budget < len(hits):
+        before, last, cut = (hit.best.pk for hit in hits[budget - 2 : budget + 1])
+        # Rather than part the last pair, the hit before it gives way. No better one does.
+        if last in successors and successors[last].pk == cut and before not in paired:
+            del hits[budget - 2]
+    return hits[:budget]
+
+
+def _is_wanted(question: Question, fact: FactView, other: FactView) -> bool:
+    """Whether the question asks for `fact` rather than for `other`, of the same slot."""
+    if _held_when_asked(question, fact) != _held_when_asked(question, other):
+        return _held_when_asked(question, fact)
+    is_later = fact.valid_to is None or (other.valid_to or fact.valid_to) < fact.valid_to
+    return is_later and not question.about_the_past
+
+
+def _held_when_asked(question: Question, fact: FactView) -> bool:
+    return any(
+        fact.valid_from < period.end and (fact.valid_to is None or period.start < fact.valid_to)
+        for period in question.periods
+    )
+
+
+def _place(hits: list[Hit], wanted: Hit) -> int:
+    return next(at for at, hit in enumerate(hits) if hit.best.pk == wanted.best.pk)
+
+
+def _lift(hits: list[Hit], hit: Hit, *, above: Hit) -> None:
+    here, there = _place(hits, hit), _place(hits, above)
+    if here > there:
+        low, score = hits.pop(here), hits[there].score
+        gain = low.signals.get("succession", 0) + score - low.score
+        hits.insert(there, replace(low, score=score, signals=low.signals | {"succession": gain}))
+
+
+def _successors(filters: Filters, outdated: list[FactView]) -> dict[int, FactView]:
+    """For each fact, its slot's most trusted value, and of those the latest.
+
+    If no value holds, it is whatever ended the fact.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            WITH versions AS NOT MATERIALIZED (
+                SELECT slot, claim_id, known_to, valid_from, valid_to FROM memory_claimversion
+                WHERE tenant_id = %(tenant)s AND exclusive
+                  AND known_from <= %(known_at)s AND valid_from <= %(moment)s
+            )
+            SELECT old.fact, ARRAY(
+                SELECT claim.fact_id FROM memory_claim own, LATERAL (
+                    SELECT slot FROM memory_claimversion
+                    WHERE claim_id = own.id AND known_from <= %(known_at)s
+                      AND coalesce(known_to > %(known_at)s, true) OFFSET 0
+                ) placed, LATERAL (
+                    SELECT * FROM versions WHERE slot = placed.slot
+                    AND known_to IS NULL AND valid_to IS NULL
+                    UNION ALL SELECT * FROM versions WHERE slot = placed.slot
+                    AND known_to IS NULL AND valid_to > %(moment)s
+                    UNION ALL SELECT * FROM versions WHERE slot = placed.slot
+                    AND known_to > %(known_at)s AND coalesce(valid_to > %(moment)s, true)
+                ) holding, LATERAL (
+                    SELECT claim.fact_id, source.trust FROM memory_claim claim
+                    JOIN memory_fact fact ON fact.id = claim.fact_id
+                    JOIN memory_episode episode ON episode.id = fact.episode_id
+                    JOIN memory_source source ON source.id = episode.source_id
+                    WHERE claim.id = holding.claim_id AND claim.stance = 'holds' OFFSET 0
+                ) claim
+                WHERE own.fact_id = old.fact AND own.exclusive AND holding.valid_from >= own.starts
+                ORDER BY claim.trust DESC, holding.valid_from DESC, claim.fact_id DESC
+                LIMIT %(latest)s
+            ), (SELECT id FROM memory_fact WHERE tenant_id = %(tenant)s AND public_id = old.next)
+            FROM unnest(%(facts)s::bigint[], %(next)s::text[]) AS old (fact, next)
+            """,
+            filters.parameters
+            | {
+                "moment": filters.moment,
+                "latest": LATEST_CLAIMS,
+                "facts": [fact.pk for fact in outdated],
+                "next": [fact.superseded_by for fact in outdated],
+            },
+        )
+        rows = cursor.fetchall()
+    beliefs = read_facts(filters, {pk for _, latest, direct in rows for pk in (*latest, direct)})
+    holding = {pk for pk, fact in beliefs.items() if fact.status_at(filters.moment) != "past"}
+    chosen = {
+        old: next((pk for pk in latest if pk in holding), direct) for old, latest, direct in rows
+    }
+    return {old: beliefs[pk] for old, pk in chosen.items() if pk in beliefs}

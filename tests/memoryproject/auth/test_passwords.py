@@ -1,0 +1,219 @@
+"""Local accounts, links and sessions."""
+
+import re
+import time
+from datetime import timedelta
+from unittest import mock
+
+import pytest
+from allauth.mfa.models import Authenticator
+from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
+from django.contrib.sessions.models import Session
+from django.core import mail
+from django.utils import timezone
+
+from accounts import links, people, tidying
+from accounts.errors import Conflict, NotFound
+from accounts.models import User
+from accounts.models.people import CacheEntry, Invitation, SignInLink
+from benchmarks.processes import free_port
+from memoryproject.auth.signin import sessions
+from memoryproject.operations.accounts import invitations
+from tests.memoryproject.auth.people import (
+    PASSWORD,
+    address_of,
+    log_in,
+    mailed_link,
+    new_address,
+    new_person,
+    person_in,
+)
+from tests.support.browser import client_of
+
+
+def sign_up(client, address, password=PASSWORD):
+    return client.post("/account/signup/", {"email": address, "password1": password})
+
+
+def test_open_sign_up_needs_a_verified_address_and_gives_a_planned_tenant(configure):
+    configure(SIGNUP_MODE="open")
+    client, address = client_of(), f"local@{new_address().replace('@', '.')}"
+    assert "too short" in sign_up(client, address, "quince").text
+    sign_up(client, address)
+    log_in(client, address)
+    assert person_in(client) is None
+    client.post(mailed_link(address))
+    log_in(client, address)
+    person = person_in(client)
+    (member,) = person.memberships.all()
+    assert (member.role, member.tenant.plan.name, person.is_operator) == ("owner", "default", False)
+    assert "local" not in person.username + member.tenant.slug
+
+
+def test_without_an_invitation_nobody_signs_up():
+    address = new_address()
+    assert "by invitation" in sign_up(client_of(), address).text
+    assert not User.objects.filter(email=address).exists()
+
+
+def test_an_invitation_admits_only_its_address_and_only_once(owner):
+    client, late, address = client_of(), client_of(), new_address()
+    invitations.invite(
+        email=address.upper(), by=None, tenant=owner.membership.tenant, role="member"
+    )
+    link = mailed_link(address)
+    assert address in client.get(link).text
+    late.get(link)
+    sign_up(client, "someone.else@example.test")
+    person = person_in(client)
+    assert person.email == address
+    assert [(one.tenant, one.role) for one in person.memberships.all()] == [
+        (owner.membership.tenant, "member")
+    ]
+    assert "by invitation" in sign_up(late, address).text
+    assert late.get(link).status_code == 404
+
+
+def test_someone_with_an_account_accepts_only_their_own_invitation(owner):
+    guest, other = new_person(), new_person()
+    invitations.invite(email=address_of(guest), by=None, tenant=owner.membership.tenant)
+    link, client = mailed_link(address_of(guest)), client_of(guest)
+    assert client_of().post(link).status_code == 401
+    assert client_of(other).post(link).status_code == 403
+    assert client.post(link).status_code == 302
+    assert client.session[sessions.TENANT] == owner.principal.tenant_id
+
+
+def test_an_expired_invitation_is_refused():
+    sent, link = invitations.invite(email=new_address(), by=None)
+    Invitation.objects.filter(pk=sent.pk).update(expires_at=timezone.now())
+    assert client_of().get(link).status_code == 404
+
+
+def test_a_reset_ends_the_old_password_and_its_sessions():
+    person, client = new_person(), client_of()
+    earlier = client_of(person)
+    client.post("/account/password/reset/", {"email": address_of(person)})
+    form = client.get(mailed_link(address_of(person)))["Location"]
+    client.post(form, {"password1": "pear and hazelnut", "password2": "pear and hazelnut"})
+    assert earlier.get("/account/email/").status_code == 302
+    assert log_in(client, address_of(person)).status_code == 200
+    log_in(client, address_of(person), "pear and hazelnut")
+    assert person_in(client) == person.membership.user
+
+
+def test_claiming_an_address_neither_reserves_it_nor_draws_its_resets(configure):
+    configure(SIGNUP_MODE="open")
+    claimant, address, client = new_person(), new_address(), client_of()
+    client_of(claimant).post("/account/email/", {"action_add": "", "email": address})
+    mail.outbox.pop()
+    client.post("/account/password/reset/", {"email": address})
+    assert mail.outbox == []
+    sign_up(client, address)
+    client.post("/account/password/reset/", {"email": address})
+    assert "/password/reset/key/" in mailed_link(address)
+    assert User.objects.get(emailaddress__email=address) != claimant.membership.user
+
+
+def test_a_mail_server_that_is_down_is_reported(configure):
+    smtp = "django.core.mail.backends.smtp.EmailBackend"
+    configure(EMAIL_BACKEND=smtp, EMAIL_HOST="127.0.0.1", EMAIL_PORT=free_port())
+    response = client_of().post("/account/password/reset/", {"email": address_of(new_person())})
+    assert (response.status_code, "could not be sent" in response.text) == (503, True)
+
+
+def test_a_second_factor_is_asked_for_and_stored_encrypted(configure):
+    def code(steps=0):
+        return {"code": format_hotp_value(hotp_value(secret, int(time.time()) // 30 + steps))}
+
+    person, client = new_person(), client_of()
+    setting_up = client_of(person)
+    secret = re.search(r"\b[A-Z2-7]{32}\b", setting_up.get("/account/2fa/totp/activate/").text)[0]
+    setting_up.post("/account/2fa/totp/activate/", code())
+    assert secret not in str(
+        Authenticator.objects.get(user=person.membership.user, type="totp").data
+    )
+    assert log_in(client, address_of(person))["Location"] == "/account/2fa/authenticate/"
+    client.post("/account/2fa/authenticate/", {"code": "not it"})
+    assert person_in(client) is None
+    client.post("/account/2fa/authenticate/", code(1))
+    assert person_in(client) == person.membership.user
+    configure(API_KEY_PEPPER="another pepper")
+    assert client.get("/account/2fa/").status_code == 200
+
+
+def test_guesses_are_counted_in_the_database():
+    address = address_of(new_person())
+    for port in range(5):
+        log_in(client_of(headers={"Host": f"localhost:{8000 + port}"}), address, "a wrong guess")
+    assert "Too many failed" in log_in(client_of(), address).text
+    CacheEntry.objects.all().delete()
+    assert log_in(client_of(), address).status_code == 302
+
+
+def test_a_link_survives_a_preview_and_works_once(owner):
+    link, client = links.new_link(owner.membership), client_of()
+    assert client.get(link).status_code == 200
+    assert person_in(client) is None
+    client.post(link)
+    assert client.session[sessions.TENANT] == owner.principal.tenant_id
+    stale = links.new_link(owner.membership)
+    SignInLink.objects.update(expires_at=timezone.now())
+    for refused in (link, stale, "/account/link/", "/account/link/?token=%00"):
+        assert client_of().post(refused).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("visits", "alive"),
+    [([59], True), ([61], False), ([50, 100, 149], True), ([50, 100, 149, 151], False)],
+)
+def test_a_session_ends_when_idle_and_when_old(configure, visits, alive):
+    configure(SESSION_IDLE_SECONDS=3600, SESSION_MAX_SECONDS=9000)
+    client, start = client_of(), timezone.now()
+    log_in(client, address_of(new_person()))
+    for minutes in visits:
+        now = start + timedelta(minutes=minutes)
+        with (
+            mock.patch("django.utils.timezone.now", return_value=now),
+            mock.patch.object(sessions, "time", mock.Mock(time=now.timestamp)),
+        ):
+            response = client.get("/account/email/")
+    assert (response.status_code == 200) == alive
+
+
+def test_giving_the_password_again_makes_a_session_recent():
+    client = client_of(new_person(), minutes_ago=11)
+    assert "reauthenticate" in client.get("/account/2fa/totp/activate/")["Location"]
+    form = client.get("/account/again/?next=/account/delete/")["Location"]
+    assert client.post(form, {"password": PASSWORD})["Location"] == "/account/delete/"
+    assert time.time() - client.session[sessions.PROVED_AT] < sessions.RECENT_SECONDS
+
+
+def test_operators_are_named_only_by_a_proven_address():
+    person, squatter = new_person().membership.user, new_person().membership.user
+    squatter.emailaddress_set.update(verified=False)
+    with pytest.raises(NotFound):
+        people.find(squatter.email)
+    people.set_operator(people.find(person.email.upper()), True)
+    assert person in people.operators()
+    people.set_operator(people.find(person.handle.hex), False)
+    assert person not in people.operators()
+    User.objects.create(
+        username=new_address(),
+        issuer="x",
+        subject=person.email,
+        company_email=person.email,
+        company_email_verified=True,
+    )
+    with pytest.raises(Conflict):
+        people.find(person.email)
+
+
+def test_tidying_removes_only_what_has_expired(owner):
+    kept, old = client_of(owner), client_of(owner)
+    Session.objects.filter(pk=old.session.session_key).update(expire_date=timezone.now())
+    link = links.new_link(owner.membership)
+    tidying.tidy_now_and_then()
+    assert not Session.objects.filter(pk=old.cookies["memory_session"].value).exists()
+    assert person_in(kept)
+    assert client_of().get(link).status_code == 200

@@ -1,0 +1,271 @@
+"""Files on disk, through the parser's process and into the store."""
+
+import io
+import json
+import os
+
+import pytest
+
+from accounts.errors import Forbidden, TooLarge
+from memory.drafts import Draft
+from memory.models import Episode, Fact
+from memoryproject.operations.imports import contents, importer, repeats
+from memoryproject.operations.imports.paths import import_paths
+from memoryproject.operations.imports.uploads import import_upload
+from memoryproject.operations.jobs import import_runner, jobs
+from retrieval.models import Passage
+from tests.support import documents
+
+TOKEN = "ghp_" + "a1" * 60
+HISTORY = [
+    {"content": "The gate is red.", "source_id": "gate"},
+    {"content": "The pump is on.", "source_id": "pump", "t_ref": "2024-05-01"},
+    {"content": "The gate is green.", "source_id": "gate"},
+    {"content": "Ida lives in Oslo."},
+    {"content": "The pump is off.", "source_id": "pump", "t_ref": "2024-05-01"},
+    {"content": "The gate is red.", "source_id": "gate"},
+    {"content": "Ida lives in Bergen."},
+]
+
+
+def run(caller, *paths):
+    return import_paths(caller.principal, paths, lambda path, count: None)
+
+
+def upload(caller, name, data, **fields):
+    stream = io.BytesIO(data if isinstance(data, bytes) else data.encode())
+    return import_upload(caller.principal, stream, name, fields)
+
+
+def write(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+    return folder
+
+
+def lines(entries):
+    return "".join(json.dumps(entry) + "\n" for entry in entries)
+
+
+def revisions(caller):
+    with caller.scope():
+        return list(Episode.objects.order_by("pk").values_list("revision", "content"))
+
+
+def cited(caller, query):
+    (explained,) = caller.call("explain", context_items=caller.recall(query)[:1])["result"]
+    return explained
+
+
+def test_citations_name_the_page_sheet_or_slide(owner, tmp_path):
+    files = {
+        "log.pdf": documents.pdf([f"Key {TOKEN}"], ["Puffins nest here."], ["Seals bask."]),
+        "stock.xlsx": documents.workbook(Nails=[["Brass"]], Rope=[["Kind"], ["Hemp"]]),
+        "talk.pptx": documents.deck(),
+    }
+    assert run(owner, write(tmp_path, files))["status"] == "success"
+    places = [cited(owner, query)["source"]["locator"] for query in ("puffins", "hemp", "frost")]
+    assert places == ["page 2", "sheet Rope", "slide 1, notes"]
+
+
+def test_places_follow_their_text_through_redaction():
+    key = "-----BEGIN PRIVATE KEY-----\nabc\n\ndef\n-----END PRIVATE KEY-----"
+    content = f"One\x00 {TOKEN}\n\nTwo {key} three\n\nFour"
+    places = [(content.index(word), word) for word in ("One", "Two", "def", "Four")]
+    draft = Draft(content=content, locators=places)
+    assert [draft.content[at : at + 4] for at, _ in draft.locators] == [
+        "One ",
+        "Two ",
+        " thr",
+        "Four",
+    ]
+
+
+def test_an_email_gives_its_date_sender_thread_and_attachments(owner, tmp_path):
+    attachments = [
+        ("firing.pdf", documents.pdf(["Cone six."])),
+        ("lock.pdf", documents.locked_pdf()),
+    ]
+    headers = {
+        "Date": "Fri, 03 May 2024 10:00:00 +0200",
+        "References": "<root@example> <2@example>",
+    }
+    data = documents.mail("The shelves cracked.", attachments=attachments, **headers)
+    (warning,) = run(owner, write(tmp_path, {"kiln.eml": data}))["warnings"]
+    assert "lock.pdf is left out. It is an encrypted PDF" in warning
+    letter = owner.recall("shelves", thread="root@example")[0]
+    assert letter["content"].startswith("Kiln\n")
+    assert (letter["speaker"], letter["t_valid"]) == ("Zoë Lind", "2024-05-03T08:00:00Z")
+    attached = owner.recall("cone six", thread="root@example")[0]
+    assert (attached["source_id"][-19:], attached["trust"]) == ("kiln.eml#firing.pdf", "external")
+
+
+def test_a_revision_adds_what_is_new_and_ends_what_is_gone(owner, tmp_path):
+    note = tmp_path / "shed.md"
+    note.write_text("The spade hangs left.\n\nThe mower is broken.")
+    os.utime(note, (1e9, 1e9))
+    run(owner, note)
+    note.write_bytes(b"The spade hangs left.\r\n\r\nA wren nests inside.\r\n")
+    assert run(owner, note)["result"]["facts"] == 1
+    assert run(owner, note)["result"]["duplicates"] == 1
+    note.unlink()
+    run(owner, tmp_path)
+    statuses = [owner.recall(word)[0]["status"] for word in ("spade", "mower", "wren")]
+    assert statuses == ["current", "past", "current"]
+    with owner.scope():
+        assert (Fact.objects.count(), Passage.objects.count()) == (3, 2)
+
+
+def test_a_row_is_found_whatever_the_case_of_its_headers(owner, tmp_path):
+    run(owner, write(tmp_path, {"a.csv": "Port,Depth\nLund,4", "b.csv": "PORT,DEPTH\nOslo,9"}))
+    found = [content.lower() for content in owner.contents("port depth")]
+    assert sorted(found) == ["port: lund | depth: 4", "port: oslo | depth: 9"]
+
+
+def test_bad_files_are_named_and_the_rest_is_imported(owner, tmp_path):
+    files = {
+        "bomb.zip": documents.archive({"conversations.json": ""}, claimed_size=2**30),
+        "empty.txt": "",
+        "huge.txt": "",
+        "scan.pdf": documents.pdf([]),
+        "sub/word.txt": documents.word(),
+        **dict.fromkeys(["photo.png", "package.json", ".git/notes.txt", "~$word.docx"], "{}"),
+    }
+    os.truncate(write(tmp_path, files) / "huge.txt", 100 * 2**20 + 1)
+    (tmp_path / "link.txt").symlink_to(tmp_path / "sub/word.txt")
+    reply = run(owner, tmp_path, tmp_path / "gone.md", tmp_path / "package.json")
+    causes = {
+        "bomb.zip": "500 MiB",
+        "empty.txt": "empty",
+        "huge.txt": "100 MiB",
+        "scan.pdf": "scanned",
+        "gone.md": "No such file",
+        "package.json": "neither episodes nor a transcript",
+    }
+    result = reply["result"]
+    for problem, (name, cause) in zip(result["problems"], causes.items(), strict=True):
+        assert problem["path"] == str(tmp_path / name)
+        assert cause in problem["error"]
+    assert (reply["status"], result["episodes"], result["skipped"]) == ("partial", 1, 2)
+
+
+def test_a_chat_export_is_read_inside_its_archive(owner, tmp_path):
+    said = {"uuid": "m", "sender": "human", "text": "I keep bees on the roof."}
+    export = json.dumps([{"uuid": "c", "chat_messages": [said]}])
+    data = documents.archive({"users.json": "[]", "conversations.json": export})
+    write(tmp_path, {"export.zip": data, "conversations.json": export})
+    result = run(owner.but(default_project="home"), tmp_path)["result"]
+    assert (result["episodes"], result["duplicates"]) == (1, 1)
+    assert owner.recall("bees")[0]["project"] == "home"
+
+
+def test_an_uploaded_export_is_held_to_the_limit_on_text(owner, tmp_path, monkeypatch):
+    said = {"uuid": "m", "sender": "human", "text": "I keep bees on the roof."}
+    export = json.dumps([{"uuid": "c", "chat_messages": [said]}])
+    monkeypatch.setattr(contents, "LARGEST_FILE", len(export))
+    halves = documents.archive({"conversations-1.json": export, "conversations-2.json": export})
+    with pytest.raises(TooLarge, match="conversations unpack to more"):
+        upload(owner, "export.zip", halves)
+    assert revisions(owner) == []
+    with_photo = documents.archive({"conversations.json": export, "photo.png": "x" * 1000})
+    assert upload(owner, "export.zip", with_photo)["result"]["episodes"] == 1
+    assert run(owner, write(tmp_path, {"export.zip": halves}))["result"]["duplicates"] == 2
+
+
+@pytest.mark.parametrize(("fields", "mower"), [({}, "current"), ({"source_id": "shed"}, "past")])
+def test_two_people_share_an_uploads_source_only_if_they_name_it(owner, fields, mower):
+    upload(owner, "notes.md", "The spade hangs left.", **fields)
+    upload(owner, "notes.md", "The mower is broken.", **fields)
+    upload(owner.but(author="b" * 32), "notes.md", "A wren nests inside.", **fields)
+    found = [owner.recall(word)[0] for word in ("spade", "mower", "wren")]
+    assert [item["status"] for item in found] == ["past", mower, "current"]
+    assert {item["source_id"] for item in found} == {fields.get("source_id", "notes.md")}
+
+
+def test_episodes_are_the_same_however_they_were_saved(owner, tmp_path):
+    clean = '{"content": "Zoë’s café opened.", "t_ref": "2024-03-15"}\n'
+    files = {
+        "a.jsonl": clean,
+        "b.JSONL": f"\r\n{clean}\r\n".encode("utf-16"),
+        "c.jsonl": clean.replace("\n", "\r").encode("cp1252"),
+        "d.jsonl": clean.replace("t_ref", "T_REF").replace("2024-03-15", "15 March 2024"),
+        "e.json": f"[\n{clean}]",
+        "f.txt": clean.replace("2024-03-15", "3/15/2024"),
+    }
+    result = run(owner, write(tmp_path, files))["result"]
+    assert (result["episodes"], result["duplicates"], result["problems"]) == (1, 5, [])
+
+
+def test_bad_lines_are_numbered_and_their_list_is_bounded(owner, tmp_path):
+    entries = [
+        {"content": "Which month?", "project": "web", "t_ref": "01/02/2024"},
+        {"content": "Not ours.", "project": "other"},
+        *[{"text": "Misnamed."}] * 30,
+        {"content": "Fine.", "project": "web"},
+    ]
+    write(tmp_path, {"a.jsonl": lines(entries)})
+    result = run(owner.but(projects=frozenset({"web"})), tmp_path)["result"]
+    assert (result["episodes"], result["problem_count"], len(result["problems"])) == (1, 32, 20)
+    first, second = (problem["error"] for problem in result["problems"][:2])
+    assert first.startswith("Line 1: t_ref: 01/02/2024 could be 2024-01-02 or 2024-02-01")
+    assert second.startswith("Line 2: project:")
+    with pytest.raises(Forbidden):
+        run(owner.but(read_only=True), tmp_path)
+
+
+@pytest.mark.parametrize("batches", [1, 3])
+def test_a_stopped_import_ends_as_a_clean_one(owner, outsider, tmp_path, monkeypatch, batches):
+    monkeypatch.setattr(importer, "EPISODES_PER_BATCH", 2)
+    write(tmp_path, {"history.jsonl": lines(HISTORY)})
+    run(outsider, tmp_path)
+    add, left = import_runner.Work.add, iter(range(batches - 1))
+
+    def stop_before_processing(work, episode_ids):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        add(work, episode_ids)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(import_runner.Work, "add", stop_before_processing)
+        run(owner, tmp_path)
+    assert run(owner, tmp_path)["result"]["duplicates"] == 2 * batches
+    assert revisions(owner) == revisions(outsider)
+    assert len(revisions(owner)) == len(HISTORY)
+    assert not jobs.waiting(owner.principal.tenant_id).exists()
+
+
+def test_a_mended_file_adds_only_its_mended_line(owner, tmp_path):
+    run(owner, write(tmp_path, {"a.jsonl": "{oops\n" + lines(HISTORY)}))
+    write(tmp_path, {"a.jsonl": lines([{"content": "Mended."}, *HISTORY])})
+    assert run(owner, tmp_path)["result"]["episodes"] == 1
+
+
+def test_a_rewritten_file_can_return_to_what_it_said_before(owner, tmp_path):
+    for colour in ("red", "green", "red"):
+        run(owner, write(tmp_path, {"a.jsonl": lines([{"content": colour, "source_id": "gate"}])}))
+    assert revisions(owner) == [(1, "red"), (2, "green"), (3, "red")]
+
+
+def employers(*names):
+    return lines({"content": f"Alice works at {name}."} for name in names)
+
+
+@pytest.mark.parametrize("size", [1, 2, 256])
+def test_an_undated_return_is_news_wherever_a_batch_ends(owner, tmp_path, monkeypatch, size):
+    monkeypatch.setattr(importer, "EPISODES_PER_BATCH", size)
+    write(tmp_path, {"a.jsonl": employers("Acme", "Globex", "Acme", "Acme")})
+    result = run(owner, tmp_path)["result"]
+    assert (result["episodes"], result["duplicates"]) == (3, 1)
+    current = [item["content"] for item in owner.recall("Alice") if item["status"] == "current"]
+    assert current == ["Alice works at Acme."]
+    assert run(owner, tmp_path)["result"]["episodes"] == 0
+
+
+def test_an_upload_reads_what_came_between_or_says_that_it_could_not(owner, monkeypatch):
+    owner.remember("Alice works at Acme.")
+    reply = upload(owner, "a.jsonl", employers("Globex", "Acme", "Globex"))
+    assert (reply["result"]["episodes"], reply.get("warnings", [])) == (3, [])
+    monkeypatch.setattr(repeats, "MAX_READ_BY_AN_UPLOAD", 0)
+    reply = upload(owner, "b.jsonl", employers("Initech", "Globex"))
+    assert reply["warnings"] == [f"b.jsonl: {repeats.WARNING}"]

@@ -1,0 +1,185 @@
+import uuid
+from contextlib import contextmanager
+
+import pytest
+from django.db import OperationalError, connection
+from django.db.models.functions import Now
+from django.test import override_settings
+from django_q.models import OrmQ
+
+from memory.drafts import Draft
+from memoryproject.models import Job
+from memoryproject.operations.jobs import import_runner, jobs, runner
+from memoryproject.operations.write.storing import store_drafts
+from retrieval.embedders import embedder
+from retrieval.index import vectors
+from retrieval.models import Vector
+
+
+@contextmanager
+def no_model(empty_folder):
+    embedder.reset()
+    try:
+        with override_settings(EMBEDDINGS_MODEL=str(empty_folder)):
+            yield
+    finally:
+        embedder.reset()
+    embedder.get()
+
+
+def work_after_a_while(caller):
+    jobs.waiting(caller.principal.tenant_id).update(due_at=Now())
+    return runner.work(caller.principal.tenant_id)
+
+
+def unfinished(caller):
+    return list(Job.objects.filter(tenant_id=caller.principal.tenant_id).exclude(state="done"))
+
+
+def vector_count(caller):
+    with caller.scope():
+        return Vector.objects.count()
+
+
+def test_without_the_model_words_work_and_vectors_come_later(owner, tmp_path):
+    with no_model(tmp_path):
+        stored = owner.call("extract", content="My puppy chewed the sofa.")
+        for _ in range(jobs.MAX_ATTEMPTS + 1):
+            work_after_a_while(owner)
+        context = owner.call("assemble_context", query="puppy")
+    assert stored["status"] == context["status"] == "partial"
+    assert "could not be loaded" in context["warnings"][0]
+    assert (len(context["result"]), context["pending"]) == (1, 1)
+    assert work_after_a_while(owner)
+    context = owner.call("assemble_context", query="dog ruined furniture")
+    assert (context["status"], len(context["result"])) == ("success", 1)
+
+
+def test_doing_a_job_twice_stores_its_results_once(owner):
+    episode = owner.ingest("We decided to paint the shed.")
+    first = owner.call("extract", episode_id=episode)
+    explained = owner.call("explain", context_items=[first["result"]["facts"][0]["fact_id"]])
+    Job.objects.filter(tenant_id=owner.principal.tenant_id).update(state=Job.State.WAITING)
+    assert owner.call("extract", episode_id=episode) == first
+    assert owner.call("explain", context_items=explained["result"]) == explained
+    assert first["result"]["facts"][0]["type"] == "decision"
+    assert vector_count(owner) == 1
+
+
+def test_a_dead_workers_job_comes_back(owner):
+    owner.ingest("The shed is green.")
+    assert jobs.take(jobs.waiting(owner.principal.tenant_id))
+    assert not runner.work(owner.principal.tenant_id)
+    assert work_after_a_while(owner)
+    assert vector_count(owner) == 1
+
+
+def test_extract_does_not_wait_for_a_worker_that_holds_the_job(owner):
+    episode = owner.ingest("The shed is green.")
+    jobs.take(jobs.waiting(owner.principal.tenant_id))
+    assert owner.call("extract", episode_id=episode)["status"] == "success"
+    assert vector_count(owner) == 1
+
+
+def test_a_job_that_keeps_failing_fails_visibly_and_alone(owner, monkeypatch):
+    model = embedder.get()
+    real = model.embed_passages
+
+    def choking(texts):
+        if any("poison" in text for text in texts):
+            raise ValueError("choked")
+        return real(texts)
+
+    monkeypatch.setattr(model, "embed_passages", choking)
+    poisoned = owner.ingest("This is poison.")
+    owner.ingest("This is bread.")
+    while work_after_a_while(owner):
+        pass
+    assert vector_count(owner) == 1
+    assert [job.state for job in unfinished(owner)] == [Job.State.FAILED]
+    assert owner.call("extract", episode_id=poisoned)["warnings"] == ["Unexpected ValueError."]
+    monkeypatch.undo()
+    assert owner.call("extract", episode_id=poisoned)["status"] == "success"
+    assert vector_count(owner) == 2
+
+
+def test_orderly_stops_cost_a_job_no_attempts(owner):
+    owner.ingest("The shed is green.")
+    for _ in range(jobs.MAX_ATTEMPTS + 1):
+        assert jobs.take(jobs.due().filter(tenant_id=owner.principal.tenant_id))
+        jobs.give_back()
+    assert runner.work(owner.principal.tenant_id)
+    assert unfinished(owner) == []
+
+
+def test_a_killed_workers_jobs_are_due_at_once_and_keep_the_attempt(owner):
+    owner.ingest("The shed is green.")
+    due = jobs.due().filter(tenant_id=owner.principal.tenant_id)
+    jobs.take(due)
+    jobs.give_back(refund=False)
+    assert [job.attempts for job in due.all()] == [1, 1]
+
+
+def test_writes_queue_only_a_few_tasks_for_workers_that_are_behind(owner, monkeypatch):
+    monkeypatch.setattr(jobs, "_notify", None)
+    OrmQ.objects.all().delete()
+    for number in range(jobs.ENOUGH_TASKS + 2):
+        owner.ingest(f"Shed {number} is green.")
+    assert OrmQ.objects.count() == jobs.ENOUGH_TASKS
+    OrmQ.objects.update(lock=Now() + jobs.LEASE)  # A cluster has taken them.
+    owner.ingest("The last shed is red.")
+    assert OrmQ.objects.all().delete()[0] == jobs.ENOUGH_TASKS + 1
+
+
+def test_a_stop_gives_back_no_job_of_another_process(owner, monkeypatch):
+    owner.ingest("The shed is green.")
+    with monkeypatch.context() as other:
+        other.setattr(jobs, "HOLDER", uuid.uuid4())
+        jobs.take(jobs.waiting(owner.principal.tenant_id))
+    jobs.give_back()
+    assert [job.attempts for job in unfinished(owner)] == [1, 1]
+
+
+def test_outages_cost_a_job_no_attempts(owner, monkeypatch):
+    def cut_off(tenant, batch):
+        connection.cursor().execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    owner.ingest("The shed is green.")
+    with monkeypatch.context() as outage:
+        outage.setitem(runner._STEPS, Job.Kind.EXTRACT, cut_off)
+        for _ in range(jobs.MAX_ATTEMPTS + 1):
+            with pytest.raises(OperationalError):
+                runner.work(owner.principal.tenant_id)
+            connection.close()
+    assert runner.work(owner.principal.tenant_id)
+    assert unfinished(owner) == []
+
+
+@pytest.mark.parametrize("scan_limit", [1, 100], ids=["indexed", "scanned"])
+def test_meaning_is_searched_with_and_without_an_index(owner, monkeypatch, scan_limit):
+    monkeypatch.setattr(vectors, "SCAN_LIMIT", scan_limit)
+    for text in ("The invoice is overdue.", "My puppy chewed the sofa.", "It rained all week."):
+        owner.remember(text)
+    assert owner.contents("dog ruined furniture")[0] == "My puppy chewed the sofa."
+
+
+def test_an_import_is_wholly_processed_on_leaving_alongside(owner, monkeypatch):
+    monkeypatch.setattr(import_runner, "PASSAGES_PER_SHARE", 2)
+    monkeypatch.setattr(import_runner, "BACKLOG", 1)
+    with import_runner.alongside(owner.principal.tenant_id) as work:
+        for batch in range(3):
+            drafts = [Draft(content=f"Crate {batch}-{number} is full.") for number in range(5)]
+            stored = store_drafts(owner.principal, drafts, wake=False)
+            work.add([entry.episode.pk for entry in stored])
+    assert (work.errors, vector_count(owner)) == ([], 15)
+    assert jobs.pending_episodes(owner.principal) == 0
+
+
+def test_an_import_without_the_model_says_so_once(owner, tmp_path):
+    with no_model(tmp_path), import_runner.alongside(owner.principal.tenant_id) as work:
+        for text in ("One crate is full.", "Another is empty."):
+            (stored,) = store_drafts(owner.principal, [Draft(content=text)], wake=False)
+            work.add([stored.episode.pk])
+    (error,) = work.errors
+    assert "could not be loaded" in error
+    assert jobs.pending_episodes(owner.principal) == 2

@@ -1,0 +1,333 @@
+"""The memory pages, through Django's test client."""
+
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import override_settings
+from django.test.utils import CaptureQueriesContext
+
+from accounts.models import Tenant
+from accounts.principal import Trust
+from memoryproject.operations.browse.graph import neighbours
+from memoryproject.operations.browse.names import find_entities
+from memoryproject.pages.formatting import SIGNALS
+from retrieval.ranking.scoring import WEIGHTS
+from tests.support.browser import client_of
+from tests.support.cast import Caller
+
+SCRIPT = "<script>alert(1)</script>"
+ALWAYS = "as_of_left=2000-01-01&as_of_right=2999-01-01"
+# How many SQL queries each page takes, signing in included.
+QUERIES = {
+    "": 23,
+    "search": 8,
+    "{fact}": 20,
+    "{fact}/erase": 33,
+    "{episode}": 17,
+    "{entity}": 15,
+    "{entity}/namesakes?name=o": 10,
+    f"changes?{ALWAYS}": 10,
+    f"changes?{ALWAYS}&time_axis=valid": 9,
+    f"changes.csv?{ALWAYS}": 10,
+    "graph": 16,
+    "graph?from=Maria": 24,
+    "graph?from=Nokia&to=Siemens": 34,
+    "graph/{entity}": 15,
+    "graph/{triple}": 12,
+    "review": 10,
+    "review/lessons": 8,
+    "upkeep": 9,
+    "upload": 3,
+    "upload/progress": 8,
+}
+
+
+def entity_id(caller, name):
+    return find_entities(caller.principal, {"name": name})["result"][0]["entity_id"]
+
+
+def fact_id(caller, content, **arguments):
+    return caller.remember(content, **arguments)["facts"][0]["fact_id"]
+
+
+def text_of(response):
+    return " ".join(re.sub(r"<[^>]*>", "", response.text).split())
+
+
+def tell_a_story(caller, **origin):
+    """Returns an id of each kind."""
+    said = caller.remember(f"Maria Lopez works at Siemens. {SCRIPT}", t_ref="2020-01-01", **origin)
+    caller.remember("Maria Lopez joined Nokia.", t_ref="2023-01-01", **origin)
+    caller.remember("Tom Baker works at Nokia.")
+    for city in ("Oslo", "Lisbon"):
+        caller.remember(f"Maria Lopez lives in {city}.", t_ref="2021-01-01")
+    maria = entity_id(caller, "Maria")
+    edges = neighbours(caller.principal, {"entity_id": maria})["result"]["edges"]
+    return {
+        "fact": said["facts"][0]["fact_id"],
+        "episode": said["episode_id"],
+        "entity": maria,
+        "triple": edges[0]["triple_id"],
+    }
+
+
+@pytest.fixture(scope="module")
+def story(database):
+    caller = Caller.of_new_tenant()
+    labels = dict.fromkeys(("project", "thread", "speaker", "source_type"), SCRIPT)
+    return caller, tell_a_story(caller, **labels, policy_tags=[SCRIPT])
+
+
+def queries_of(client, address):
+    with CaptureQueriesContext(connection) as queries:
+        assert client.get(f"/memory/{address}").status_code == 200
+    return len(queries)
+
+
+def test_each_page_takes_a_fixed_number_of_queries(owner):
+    ids = tell_a_story(owner, thread="chat")
+
+    def counts():
+        client = client_of(owner)
+        client.get("/memory/")  # A session's first request writes to it.
+        return {address: queries_of(client, address.format(**ids)) for address in QUERIES}
+
+    assert counts() == QUERIES
+    for town in ("Graz", "Porto"):
+        lines = (f"{name} lives in {town}." for name in ("Ann Lee", "Bo Chen", "Cy Young"))
+        owner.remember(" ".join(lines) + f" Maria Lopez met Ann Lee in {town}.", t_ref="2022-01-01")
+    assert counts() == QUERIES
+
+
+def test_a_search_adds_a_fixed_number_of_queries_to_a_recall(story):
+    caller, client = story[0], client_of(story[0])
+    client.get("/memory/search?query=Maria")
+    with CaptureQueriesContext(connection) as queries:
+        caller.recall("Maria", budget=10, view_mode="ranked")
+    recalling = len(queries)
+    assert queries_of(client, "search?query=Maria") == recalling + 11
+
+
+def test_stored_markup_is_escaped_on_every_page(story):
+    caller, ids = story
+    client = client_of(caller)
+    addresses = [*QUERIES, f"search?query={SCRIPT}&project={SCRIPT}", f"graph?from={SCRIPT}"]
+    pages = [client.get(f"/memory/{at.format(**ids)}").text for at in addresses if ".csv" not in at]
+    assert not [page for page in pages if SCRIPT in page]
+    assert sum("&lt;script&gt;alert" in page for page in pages) >= 9
+
+
+def test_strangers_see_nothing(story, outsider):
+    _, ids = story
+    anonymous, other = client_of(), client_of(outsider)
+    for address in QUERIES:
+        path = f"/memory/{address.format(**ids)}"
+        assert anonymous.get(path).url.startswith("/account/login/")
+        response = other.get(path)
+        assert response.status_code == (404 if address.endswith(("}", "/erase")) else 200)
+        assert "Lopez" not in response.text
+    assert other.post(f"/memory/{ids['fact']}/invalidate", {"reason": "No."}).status_code == 404
+
+
+def test_a_change_needs_a_post_with_the_token(story):
+    caller, ids = story
+    client, path = client_of(caller, enforce_csrf_checks=True), f"/memory/{ids['fact']}/invalidate"
+    assert client.get(path, {"reason": "No."}).status_code == 405
+    assert client.post(path, {"reason": "No."}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("address", "hint"),
+    [
+        ("", "memory_mcp init"),
+        ("search", "Upload a file or write a note"),
+        ("graph", "Add something"),
+        ("changes", "add something"),
+        ("review", "the question comes here"),
+    ],
+)
+def test_an_empty_memory_says_how_to_begin(owner, address, hint):
+    assert hint in text_of(client_of(owner).get(f"/memory/{address}"))
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("search?query=a&valid_at=soon", "valid_at"),
+        ("search?offset=-1", "offset"),
+        ("changes?time_axis=sideways", "time_axis"),
+        ("graph?from=%00", "name"),
+        (f"claim:{'0' * 24}", "target_type"),
+    ],
+)
+def test_a_bad_address_names_its_cause(story, address, cause):
+    response = client_of(story[0]).get(f"/memory/{address}")
+    assert (response.status_code, f"{cause}:" in response.text) == (400, True)
+
+
+def test_the_furthest_dates_can_be_drawn(owner):
+    for town, start in (("Oslo", "0002-01-02"), ("Graz", "9998-12-30")):
+        claim = {"subject": "Ann", "predicate": "home", "value": town, "valid_from": start}
+        fact = fact_id(owner, f"Ann is in {town}.", claims=[claim])
+    assert "30 Dec 9998" in text_of(client_of(owner).get(f"/memory/{fact}"))
+
+
+def test_times_are_read_and_shown_in_the_tenants_zone(owner):
+    fact = fact_id(owner, "The ferry left.", t_ref="2024-03-01T20:00:00Z")
+    Tenant.objects.filter(pk=owner.principal.tenant_id).update(time_zone="Asia/Tokyo")
+    client = client_of(owner)
+    assert "2 Mar 2024, 05:00" in text_of(client.get(f"/memory/{fact}"))
+    for moment, is_found in (("2024-03-02T04:59", False), ("2024-03-02T05:00", True)):
+        response = client.get("/memory/search", {"query": "ferry", "valid_at": moment})
+        assert ("ferry left" in response.text) is is_found
+        assert f'value="{moment}"' in response.text
+
+
+def test_a_project_narrows_the_latest_episodes(owner):
+    for project in ("gate", "roof"):
+        owner.ingest(f"The {project} is green.", project=project)
+    listed = client_of(owner).get("/memory/search?project=gate").text
+    assert ("The gate" in listed, "The roof" in listed) == (True, False)
+
+
+def test_a_long_list_is_paged(owner):
+    episode = owner.ingest(" ".join(f"Note number {n} is here." for n in range(30)))
+    client = client_of(owner)
+    first = client.get(f"/memory/{episode}").text
+    (address,) = re.findall(r'rel="next" href="(.*?)"', first)
+    second = client.get(f"/memory/{episode}{address}").text
+    assert ["number 29" in page for page in (first, second)] == [False, True]
+    assert 'rel="next"' not in second
+
+
+def test_a_correction_replaces_words_that_were_never_true(owner):
+    wrong = fact_id(owner, "I live in Olso.", speaker="Ann Lee", project="p", t_ref="2020-01-01")
+    response = client_of(owner).post(f"/memory/{wrong}/correct", {"content": "I live in Oslo."})
+    (item,) = owner.recall("live", valid_at="2021-01-01")
+    assert response.url == f"/memory/{item['source_episode']}"
+    seen = [item[field] for field in ("content", "speaker", "project", "trust")]
+    assert seen == ["I live in Oslo.", "Ann Lee", "p", Trust.OPERATOR.label]
+
+
+def test_a_dated_correction_keeps_the_past_and_the_heading(owner):
+    old = fact_id(owner, "# Boiler\n\n## Service\n\nPressure: 2 bar", t_ref="2020-01-01")
+    correction = {"content": "Pressure: 3 bar", "since": "2024-01-01T00:00"}
+    client_of(owner).post(f"/memory/{old}/correct", correction)
+    assert owner.contents("pressure") == ["Boiler > Service\nPressure: 3 bar"]
+    assert owner.contents("pressure", valid_at="2022-01-01") == [
+        "Boiler > Service\nPressure: 2 bar"
+    ]
+
+
+@pytest.mark.parametrize("content", ["", "The gate is  green."])
+def test_a_refused_correction_changes_nothing(owner, content):
+    fact = fact_id(owner, "The gate is green.")
+    response = client_of(owner).post(f"/memory/{fact}/correct", {"content": content})
+    assert response.status_code == 400
+    assert owner.contents("gate") == ["The gate is green."]
+
+
+@pytest.mark.parametrize(("never", "held"), [("", True), ("2020-01-01T00:00:00Z", False)])
+def test_invalidating_ends_a_fact_or_says_that_it_never_held(owner, never, held):
+    fact = fact_id(owner, "The gate is green.", t_ref="2020-01-01")
+    form = {"reason": "It is blue.", "never_true": never}
+    response = client_of(owner).post(f"/memory/{fact}/invalidate", form, follow=True)
+    assert "It is blue." in response.text
+    assert owner.contents("gate") == []
+    assert bool(owner.contents("gate", valid_at="2021-01-01")) is held
+
+
+def test_erasing_shows_what_would_go_and_needs_a_recent_sign_in(owner):
+    path = f"/memory/{fact_id(owner, 'The gate is green. The roof is red.')}/erase"
+    assert "This removes 1 fact" in text_of(client_of(owner).get(path))
+    assert client_of(owner, minutes_ago=600).post(path).url.startswith("/account/again/")
+    assert owner.contents("gate") == ["The gate is green. The roof is red."]
+    client_of(owner).post(path)
+    assert owner.contents("gate roof") == ["The roof is red."]
+
+
+@pytest.mark.parametrize(("choice", "left"), [("", ["The gate is green."]), ("?whole", [])])
+def test_erasing_one_revision_or_all(owner, choice, left):
+    for colour in ("green", "blue"):
+        episode = owner.ingest(f"The gate is {colour}.", source_id="gate")
+    client_of(owner).post(f"/memory/{episode}/erase{choice}")
+    assert owner.contents("gate") == left
+
+
+def test_entities_are_merged_and_split(owner):
+    robert, bob = (
+        owner.call("resolve", entity_type="person", canonical_name=name)["result"]
+        for name in ("Robert Fry", "Bob")
+    )
+    client = client_of(owner)
+    assert bob in client.get(f"/memory/{robert}/namesakes?name=bo").text
+    client.post(f"/memory/{robert}/merge", {"entity_id": bob})
+    assert entity_id(owner, "Bob") == robert
+    assert 'aria-label="Split Bob"' in client.get(f"/memory/{robert}").text
+    client.post(f"/memory/{robert}/split", {"entity_id": bob})
+    assert entity_id(owner, "Bob") == bob
+
+
+def test_an_agents_wish_to_end_a_persons_note_waits_in_the_queue(owner):
+    client = client_of(owner)
+    client.post("/memory/upload/note", {"content": "The gate is green."})
+    owner.call("invalidate", fact_id=owner.recall("gate")[0]["fact_id"], reason="It looks blue.")
+    queue = client.get("/memory/review").text
+    assert "It looks blue." in queue
+    client.post(re.search(r'hx-post="(.*?)"', queue)[1], {"decision": "accept"})
+    assert owner.contents("gate") == []
+
+
+def test_cold_facts_are_archived_and_restored(owner):
+    fact = fact_id(owner, "The gate is green.", t_ref="2001-01-01")
+    client = client_of(owner)
+    assert "confidence of 1 fact." in client.post("/memory/upkeep/decay", follow=True).text
+    shelved = client.post("/memory/upkeep/archive", {"target_ids": fact}, follow=True)
+    assert "The gate is green." in text_of(shelved).rpartition("Archived")[2]
+    assert "1 fact in the archive" in client.get("/memory/").text
+    assert "Restore from the archive" in client.get(f"/memory/{fact}").text
+    assert owner.contents("gate") == []
+    client.post("/memory/upkeep/restore", {"target_ids": fact})
+    assert owner.contents("gate") == ["The gate is green."]
+
+
+@override_settings(LIFECYCLE_ARCHIVAL_AGE_DAYS=0)
+def test_upkeep_pages_through_each_of_its_lists(owner):
+    stored = {owner.ingest(f"Crate {n} is full.", t_ref="2001-01-01") for n in range(23)}
+    client = client_of(owner)
+    for shelf in ("candidates", "archived"):
+        first = client.get("/memory/upkeep").text
+        onwards = re.search(r'rel="next" href="(.*?)"', first)[1]
+        second = client.get(f"/memory/upkeep{onwards}").text
+        listed = re.findall(r'name="target_ids" value="(.*?)"', first + second)
+        assert (onwards, sorted(listed)) == (f"?{shelf}_offset=20", sorted(stored))
+        assert 'rel="prev"' in second
+        assert 'rel="next"' not in second
+        client.post("/memory/upkeep/archive")
+
+
+@override_settings(PUBLIC_BASE_URL="https://memory.example.test")
+def test_the_address_for_clients_is_the_public_one(owner):
+    for client, address in ((client_of(), "/"), (client_of(owner), "/memory/")):
+        assert "https://memory.example.test/mcp" in client.get(address).text
+
+
+@pytest.mark.parametrize(("form", "kept"), [({"lesson": "Migrate first."}, 1), ({"dismiss": 1}, 0)])
+def test_a_repeated_lesson_is_promoted_or_dismissed(owner, form, kept):
+    for thread in "abc":
+        owner.remember("Lesson learned: always run the migrations before deploying.", thread=thread)
+    client = client_of(owner)
+    address = re.search(r'hx-post="(.*?)"', client.get("/memory/review/lessons").text)[1]
+    assert "No lesson has repeated" in client.post(address, form, follow=True).text
+    assert owner.contents("migrate first").count("Migrate first.") == kept
+
+
+def test_an_unreadable_upload_is_refused_by_name(owner):
+    response = client_of(owner).post("/memory/upload", {"file": SimpleUploadedFile("a.txt", b"")})
+    assert (response.status_code, "a.txt" in response.text) == (400, True)
+
+
+def test_every_signal_has_words():
+    assert WEIGHTS.keys() <= SIGNALS.keys()

@@ -1,0 +1,73 @@
+from contextlib import suppress
+from datetime import timedelta
+
+import psutil
+import pytest
+from django.db import connection
+from django.utils import timezone
+from django_q.models import OrmQ, Task
+
+from memoryproject import tasks
+from memoryproject.server import cluster
+from tests.support.installation import eventually
+
+
+def cluster_of(server):
+    """The `worker` command, django-q2's sentinel, and then its worker, monitor and pusher."""
+    with suppress(psutil.NoSuchProcess):
+        for command in psutil.Process(server.process.pid).children():
+            if command.cmdline()[-1:] == ["worker"]:
+                forks = sorted(command.children(recursive=True), key=lambda fork: fork.pid)
+                return [command, *forks] if len(forks) == 4 else None
+    return None
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def kill(server, place):
+    processes = eventually(lambda: cluster_of(server))
+    processes[place].kill()
+    eventually(lambda: all(map(is_gone, processes[1:])), seconds=60)
+
+
+def test_the_broker_outlives_a_lost_connection(database, monkeypatch):
+    monkeypatch.setattr(cluster, "LOOK_SECONDS", 0)
+    broker = cluster.Broker("outage")
+    task_id = broker.enqueue("task")
+
+    def cut(execute, sql, params, many, context):
+        execute("SELECT pg_terminate_backend(pg_backend_pid())", None, False, context)
+
+    with connection.execute_wrapper(cut):
+        broker.acknowledge(task_id)
+        assert broker.dequeue() is None
+    assert broker.dequeue() == [(task_id, "task")]
+    broker.acknowledge(task_id)
+    assert not OrmQ.objects.filter(pk=task_id).exists()
+
+
+def test_a_sweep_forgets_tasks_that_failed_long_ago(database):
+    for days in (6, 8):
+        then = timezone.now() - timedelta(days)
+        Task.objects.create(id=days, func="old", started=then, stopped=then, success=False)
+    tasks.sweep()
+    assert [task.id for task in Task.objects.filter(func="old")] == ["6"]
+
+
+@pytest.mark.slow
+def test_a_killed_process_leaves_none_of_its_cluster_behind_and_work_goes_on(server):
+    for place in (0, 2, 1):
+        kill(server, place)
+
+    key = server.new_key()
+    server.call(key, "ingest", content="The quinces are in the cellar.")
+
+    def is_processed():
+        reply = server.call(key, "assemble_context", query="quinces")
+        return reply.get("status") == "success" and reply["result"]
+
+    eventually(is_processed)
