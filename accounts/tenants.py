@@ -52,3 +52,7 @@ def _create(slug: str) -> None:
     tenant, created = Tenant.objects.get_or_create(slug=slug)
     if created:
         Membership.objects.create(tenant=tenant, user=user, role=Membership.Role.OWNER)
+
+
+def slug_of(caller: Principal) -> str:
+    return Tenant.objects.values_list("slug", flat=True).get(pk=caller.tenant_id)

@@ -12,7 +12,7 @@ from extraction.names.stated import StatedNames
 from memory.claims.statements import ClaimKind, Stance, Statement
 from memory.clock import Write
 from memory.entities import links
-from memory.entities.links import Edge, Links
+from memory.entities.links import MENTIONED_WITH, Edge, Links
 from memory.entities.names import name_key
 from memory.entities.registry import Name, stated_names
 from memory.models import Episode, Fact, FactVersion, Form, Mention, Status, Triple
@@ -21,7 +21,6 @@ from retrieval.graph.entities import Card, cards, families_seen, present
 Found = Mapping[int, Sequence[Name]]  # by the fact's pk
 
 MODELS = extractors.models()
-MENTIONED_WITH = "mentioned_with"
 # More names than this in one fact are a list, and a list relates none of its items.
 MAX_CO_MENTIONS = 4
 ROLES = {"", "user", "assistant", "system", "tool", "agent", "human", "ai"}

@@ -19,11 +19,11 @@ from django.db.models import (
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from accounts.principal import Principal
+from accounts.principal import Principal, Trust
 from memory.models import ClaimVersion, Episode, FactType, FactVersion, Occurrence
-from memoryproject.operations.recall.items import CONFIDENCE
 from retrieval.models import Heat
 
+CONFIDENCE = {Trust.OPERATOR: 1.0, Trust.AGENT: 0.9, Trust.EXTERNAL: 0.7}
 # While they hold, these matter however long nobody has asked about them.
 LASTING = (FactType.DECISION, FactType.PROMISE, FactType.EXPERIENCE)
 

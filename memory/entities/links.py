@@ -11,6 +11,8 @@ from memory.models import Fact, Mention, Triple
 
 Edge = tuple[Name, str, Name]  # subject, predicate, object
 
+MENTIONED_WITH = "mentioned_with"
+
 
 @dataclass(frozen=True)
 class Links:

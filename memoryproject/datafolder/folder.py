@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from accounts.errors import Unavailable
+
 SUPERUSER = "postgres"
 ROLE = DATABASE = "memory"
 PORT = 5432  # Only names the socket: nothing listens on TCP.
@@ -89,3 +91,10 @@ class Folder:
         if lock := self.try_lock(name):
             lock.close()
         return lock is None
+
+
+def full_disk() -> Unavailable:
+    return Unavailable(
+        "The database's disk is full.",
+        guidance="Free some space, and call again. Nothing that was acknowledged is lost.",
+    )

@@ -5,22 +5,34 @@ point neither loses nor doubles one.
 """
 
 import fcntl
+import hashlib
 import json
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
 
 from accounts.errors import Conflict, Failure, Forbidden, Internal, Invalid, TooLarge
 from memory.redaction import redact
-from memoryproject.client.hooks.clients import Memory
 from memoryproject.datafolder import locations
 
 # With these, waiting would not help, and would hold up every later turn.
 REFUSALS = (Conflict, Forbidden, Internal, Invalid, TooLarge)
+
+
+class Memory(Protocol):
+    @property
+    def name(self) -> str:
+        """Differs between memories, so that what was captured for one never reaches another."""
+
+    def call(self, tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]: ...
+
+    def finish(self) -> None:
+        """Processes what was stored, if nobody else is there to."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,10 @@ class Spool:
     @classmethod
     def of(cls, memory: Memory) -> "Spool":
         return cls(locations.data_dir() / "hooks" / memory.name)
+
+    @classmethod
+    def of_tenant(cls, slug: str) -> "Spool":
+        return cls(locations.data_dir() / "hooks" / local_name(slug))
 
     def add(self, lines: Sequence[str]) -> None:
         _write(self._new_name("waiting"), lines)
@@ -92,6 +108,18 @@ class Spool:
 
     def _new_name(self, folder: str) -> Path:
         return self.path / folder / f"{time.time_ns()}-{os.urandom(4).hex()}.jsonl"
+
+
+def local_name(tenant: str) -> str:
+    return f"local-{_digest(tenant, os.environ.get('DATABASE_URL', '').strip())}"
+
+
+def remote_name(url: str, key: str) -> str:
+    return f"remote-{_digest(url, key)}"
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def lines_of(file: Path) -> list[str]:

@@ -1,7 +1,8 @@
 """The toolset that is served unless another is asked for."""
 
 from memoryproject.mcp import apps
-from memoryproject.toolsets.declaration import APPS, DEFAULT, TASKS, Channel, Tool, Toolset
+from memoryproject.mcp.toolsets import DEFAULT
+from memoryproject.toolsets.declaration import APPS, TASKS, Channel, Tool, Toolset
 
 INSTRUCTIONS = (
     "Long-term memory. Call assemble_context before answering anything that may depend on earlier "

@@ -14,9 +14,10 @@ from accounts.errors import Failure, QuotaExceeded
 from memoryproject.mcp import exchange, shortcut
 from memoryproject.mcp.access import Access, Context, protocol_error
 from memoryproject.mcp.server import build_server
+from memoryproject.mcp.toolsets import DEFAULT, load
 from memoryproject.operations.framework.arguments import require_shallow
 from memoryproject.server.threads import in_thread
-from memoryproject.toolsets.declaration import DEFAULT, Channel, load
+from memoryproject.toolsets.declaration import Channel
 from memoryproject.web.http import failure_headers, failure_response, mcp_caller, require_own_origin
 
 

@@ -13,7 +13,7 @@ from typing import IO
 import psycopg
 
 from accounts.errors import Misconfigured, Unavailable
-from memoryproject.datafolder.folder import DATABASE, ROLE, SUPERUSER, Folder
+from memoryproject.datafolder.folder import DATABASE, ROLE, SUPERUSER, Folder, full_disk
 from memoryproject.server.provisioning import provision
 from memoryproject.server.watcher import LINGER_SECONDS
 from retrieval.downloads import conda_prefix
@@ -27,13 +27,6 @@ _leases: dict[Folder, IO[bytes]] = {}
 
 def programs() -> Path:
     return conda_prefix(f"postgresql-{MAJOR}", [f"postgresql {MAJOR}.*", "pgvector >=0.8"]) / "bin"
-
-
-def full_disk() -> Unavailable:
-    return Unavailable(
-        "The database's disk is full.",
-        guidance="Free some space, and call again. Nothing that was acknowledged is lost.",
-    )
 
 
 def attach(folder: Folder) -> None:

@@ -13,10 +13,10 @@ from django.db import OperationalError, ProgrammingError, connection, connection
 from accounts.errors import Misconfigured, Unavailable
 from accounts.scope import refuse_unconfined_role
 from memoryproject.datafolder.folder import Folder
+from memoryproject.operations.framework.errors import store_is_open
 from memoryproject.server import postgres
 
 _opening = threading.Lock()
-_opened = threading.Event()
 _failed_at = 0.0
 
 
@@ -28,11 +28,11 @@ def start() -> None:
 
 def open_store(*, migrate: bool = False) -> None:
     """Free after the first time. An embedded store migrates itself; another only when asked."""
-    if _opened.is_set():
+    if store_is_open.is_set():
         return
     arrived = time.monotonic()
     with _opening:
-        if _opened.is_set():
+        if store_is_open.is_set():
             return
         _reach(arrived)
         if _unapplied_migrations():
@@ -42,7 +42,7 @@ def open_store(*, migrate: bool = False) -> None:
                     guidance="Run `memory_mcp migrate`, or `memory_mcp provision` the first time.",
                 )
             _migrate()
-        _opened.set()
+        store_is_open.set()
 
 
 def _reach(arrived: float) -> None:
@@ -58,19 +58,9 @@ def _reach(arrived: float) -> None:
         raise
 
 
-def lost() -> None:
-    """The database went away, so the next use checks everything again."""
-    _opened.clear()
-
-
-def is_full() -> bool:
-    """PostgreSQL cannot say so when it is its log that has no room: it just stops."""
-    return bool(settings.EMBEDDED) and Folder(settings.DATA_DIR).is_full()
-
-
 def close_store() -> None:
     connections.close_all()
-    _opened.clear()
+    store_is_open.clear()
     if settings.EMBEDDED:
         postgres.detach(Folder(settings.DATA_DIR))
 

@@ -1,28 +1,19 @@
-"""A toolset: all that one MCP server offers. Each is imported only when it is asked for."""
+"""A toolset: all that one MCP server offers."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib import import_module
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
 
-from accounts.errors import ErrorReply, Failure, Invalid
+from accounts.errors import ErrorReply, Failure
 from accounts.principal import Principal
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.framework.replies import compact_json
 
-DEFAULT = "default"
-# Each module has a function `toolset(channel: Channel) -> Toolset`.
-MODULES = {
-    DEFAULT: "memoryproject.mcp.default",
-    "projects": "memoryproject.toolsets.projects",
-    "agents": "memoryproject.toolsets.agents.tools",
-    "notes": "memoryproject.toolsets.notes.tools",
-}
 TASKS, APPS = "io.modelcontextprotocol/tasks", "io.modelcontextprotocol/ui"
 APP_HTML = "text/html;profile=mcp-app"
 
@@ -107,11 +98,3 @@ class Toolset:
     def by_name(self) -> dict[str, Tool]:
         tools = self.tools() if callable(self.tools) else self.tools
         return {tool.operation.name: tool for tool in tools}
-
-
-@cache
-def load(name: str, channel: Channel) -> Toolset:
-    if name not in MODULES:
-        raise Invalid(f"toolset: must be one of {', '.join(MODULES)}.")
-    toolset: Toolset = import_module(MODULES[name]).toolset(channel)
-    return toolset

@@ -2,28 +2,36 @@
 
 import io
 import json
+from collections.abc import Callable, Mapping
 
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpRequest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from accounts.errors import Failure, TooLarge
+from accounts.principal import Principal
 from extraction.files.limits import LARGEST_FILE, MIB
 from memoryproject.datafolder.files import is_out_of_room
 from memoryproject.operations.framework.errors import as_failure
+from memoryproject.server.threads import in_thread
 from memoryproject.web.http import failure_headers
 
 UPLOAD_PATH, UPLOAD_PAGE = "/api/v1/import", "/memory/upload"
 ROOM_FOR_THE_FORM = 2**16
 
+Identify = Callable[[HttpRequest], Principal]
 
-def limit_bodies(application: ASGIApp) -> ASGIApp:
+
+def limit_bodies(application: ASGIApp, uploaders: Mapping[str, Identify]) -> ASGIApp:
+    """`uploaders` has, for each of the upload paths, the way to tell who is sending."""
+
     async def limited(scope: Scope, receive: Receive, send: Send) -> None:
         limit: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         too_large = TooLarge(f"The request body is larger than the limit of {limit:,} bytes.")
         if is_upload(scope):
             try:
-                await _require_writer(scope)
+                await _require_writer(scope, uploaders)
             except Failure as failure:
                 await refuse(send, failure)
                 return
@@ -62,16 +70,10 @@ def is_upload(scope: Scope) -> bool:
     return path in (UPLOAD_PATH, UPLOAD_PAGE) and scope["method"] == "POST"
 
 
-async def _require_writer(scope: Scope) -> None:
+async def _require_writer(scope: Scope, uploaders: Mapping[str, Identify]) -> None:
     """Only someone who may write gets to put an upload on our disk."""
-    # These need Django's apps, which are loaded after this module.
-    from memoryproject.api.access import caller_of
-    from memoryproject.pages.upload import uploader_of
-    from memoryproject.server.threads import in_thread
-
     request = ASGIRequest(scope, io.BytesIO())
-    identify = uploader_of if request.path_info == UPLOAD_PAGE else caller_of
-    await in_thread(lambda: identify(request).require_write())
+    await in_thread(lambda: uploaders[request.path_info](request).require_write())
 
 
 async def refuse(send: Send, failure: Failure) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from extraction.entity_linking import MENTIONED_WITH
+from memory.entities.links import MENTIONED_WITH
 from memory.entities.merged_entities import Family
 from memory.models import Status, status_at
 from retrieval.filters import Filters

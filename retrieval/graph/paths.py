@@ -188,7 +188,8 @@ def _neighbours(filters: Filters, family: Family) -> list[int]:
         f"""
         SELECT edge.* FROM unnest(%(pks)s::bigint[]) near, LATERAL (
             SELECT {far} FROM memory_triple triple
-            WHERE {near} = near AND {admitted(filters, "triple")} ORDER BY {far} DESC LIMIT {FAN_OUT}
+            WHERE {near} = near AND {admitted(filters, "triple")}
+            ORDER BY {far} DESC LIMIT {FAN_OUT}
         ) edge
         """
         for near, far in _BOTH_WAYS
@@ -259,7 +260,8 @@ def _named_in(filters: Filters, fact_pks: Collection[int]) -> dict[Family, set[i
         filters,
         f"""
         SELECT entity_id, fact_id FROM memory_mention mention
-        WHERE fact_id = ANY(%(facts)s::bigint[]) AND NOT is_speaker AND {readable(filters, "mention")}
+        WHERE fact_id = ANY(%(facts)s::bigint[]) AND NOT is_speaker
+          AND {readable(filters, "mention")}
         ORDER BY id
         """,
         facts=list(fact_pks),

@@ -43,7 +43,8 @@ def read(filters: Filters, terms: Sequence[str], *, whole: bool = False) -> Post
                 SELECT string_agg(int8send(passage_id) || int8send(thread_key)
                                   || int2send(count) || int2send(length), '')
                 FROM (SELECT * FROM retrieval_posting
-                      WHERE tenant_id = %(tenant)s AND term = wanted AND {filters.counts("passage_id")}
+                      WHERE tenant_id = %(tenant)s AND term = wanted
+                        AND {filters.counts("passage_id")}
                       ORDER BY passage_id DESC LIMIT %(most)s::bigint) AS newest
             ) FROM unnest(%(terms)s::bigint[]) AS wanted)
         FROM ({_sizes(filters)}) AS sizes WHERE passages > 0

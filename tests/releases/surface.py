@@ -75,7 +75,8 @@ def given(place, schema):
 
 
 def _tools():
-    from memoryproject.toolsets.declaration import MODULES, Channel, load
+    from memoryproject.mcp.toolsets import MODULES, load
+    from memoryproject.toolsets.declaration import Channel
 
     for name in MODULES:
         for transport, stdio in (("stdio", True), ("http", False)):

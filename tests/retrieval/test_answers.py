@@ -69,7 +69,7 @@ def test_a_less_trusted_claim_does_not_lead(owner):
     assert owner.contents("Where does Priya live?")[0] == "I moved to Lisbon."
 
 
-def test_a_claim_that_the_lens_hides_answers_nothing(owner):
+def test_a_claim_that_the_filters_hide_answers_nothing(owner):
     owner.remember("Priya plays the oboe.", t_ref="2025-03-01")
 
     def answer(caller=owner, **arguments):

@@ -19,14 +19,14 @@ CREW = "Noor met Piet.\n\nPiet met Inga.\n\nInga met Noor."
 STACK = "We run Redis beside Kafka.\n\nWe feed Flink from Kafka.\n\nWe back Flink with Redis."
 
 
-def lens_of(caller, **options):
+def filters_of(caller, **options):
     with caller.scope():
         now = {"known_at": last_stamp(caller.principal), "asked_at": timezone.now()}
     return Filters(reader=caller.principal, **now | options)
 
 
 def ask(caller, read, *arguments, **options):
-    filters = lens_of(caller, **options)
+    filters = filters_of(caller, **options)
     with caller.scope():
         return read(filters, *arguments)
 
@@ -89,7 +89,7 @@ def test_asking_about_an_entity_gives_its_latest_facts(owner):
 
 @pytest.mark.parametrize("text", ["Where does Piet sail?", "What is Piet's job?", "sails " * 2000])
 def test_other_questions_cost_no_query(owner, text):
-    filters = lens_of(owner)
+    filters = filters_of(owner)
     with CaptureQueriesContext(connection) as queries:
         assert graph.connected_facts(filters, question(text), 5) == []
     assert len(queries) == 0
@@ -97,7 +97,7 @@ def test_other_questions_cost_no_query(owner, text):
 
 def test_a_path_needs_every_fact_to_be_admitted(owner):
     owner.remember(MENTORS, t_ref="2020-01-01")
-    before = lens_of(owner).known_at
+    before = filters_of(owner).known_at
     (fact,) = owner.remember(SAILS, t_ref="2024-01-01", policy_tags=["private"])["facts"]
     text, only_noor = "How is Noor connected to Inga?", [(MENTORS, ["Noor"])]
     assert connected(owner.but(tags=set()), text) == only_noor
@@ -109,9 +109,9 @@ def test_a_path_needs_every_fact_to_be_admitted(owner):
 
 def test_an_alias_adds_the_terms_of_the_other_names_once_it_is_known(owner):
     owner.remember("We sold Kestrel.", project="deals")
-    before = lens_of(owner).known_at
+    before = filters_of(owner).known_at
     owner.call("resolve", entity_type="company", canonical_name="Kestrel", aliases=["Blue Bird"])
-    asked, filters = question("Who bought blue bird?"), lens_of(owner)
+    asked, filters = question("Who bought blue bird?"), filters_of(owner)
     with owner.scope(), CaptureQueriesContext(connection) as queries:
         assert graph.alias_terms(filters, question("Who bought the mill?")) == ()
         assert len(queries) == 1

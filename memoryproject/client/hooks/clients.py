@@ -1,15 +1,15 @@
 """The memory that hooks talk to: a server if one is named, and otherwise the local store."""
 
-import hashlib
 import os
 import re
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from accounts.errors import Failure, Misconfigured, Unavailable
+from memoryproject.datafolder.spool import Memory, local_name, remote_name
 
 if TYPE_CHECKING:
     import httpx2
@@ -19,17 +19,6 @@ if TYPE_CHECKING:
 URL, KEY = "MEMORY_MCP_URL", "MEMORY_MCP_API_KEY"
 REQUEST_SECONDS = 30
 _starting_django = threading.Lock()
-
-
-class Memory(Protocol):
-    @property
-    def name(self) -> str:
-        """Differs between memories, so that what was captured for one never reaches another."""
-
-    def call(self, tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]: ...
-
-    def finish(self) -> None:
-        """Processes what was stored, if nobody else is there to."""
 
 
 def chosen_memory(tenant: str) -> Memory:
@@ -58,7 +47,7 @@ class RemoteMemory:
 
     @property
     def name(self) -> str:
-        return f"remote-{_digest(self.url, self.key)}"
+        return remote_name(self.url, self.key)
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
         import httpx2
@@ -108,7 +97,7 @@ class LocalMemory:
 
     @property
     def name(self) -> str:
-        return f"local-{_digest(self.tenant, os.environ.get('DATABASE_URL', '').strip())}"
+        return local_name(self.tenant)
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
         caller = self._caller
@@ -147,7 +136,3 @@ def start_django() -> None:
     with _starting_django:
         if not apps.ready:
             django.setup()
-
-
-def _digest(*parts: str) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

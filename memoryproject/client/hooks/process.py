@@ -15,11 +15,11 @@ from accounts.errors import Failure, Internal
 from extraction.transcripts.projects import repository_of
 from extraction.transcripts.turns import label
 from memoryproject.client.hooks import capture, recall
-from memoryproject.client.hooks.clients import Memory, chosen_memory
+from memoryproject.client.hooks.clients import chosen_memory
 from memoryproject.client.hooks.command import read_flags
 from memoryproject.client.hooks.events import Event, Occasion, read_event
 from memoryproject.client.hooks.sessions import Session
-from memoryproject.datafolder.spool import Spool
+from memoryproject.datafolder.spool import Memory, Spool
 
 LIFETIME_SECONDS = 1800  # Enough for a first download. After that, a later hook takes over.
 LAG_SECONDS = 1.0

@@ -8,9 +8,9 @@ from extraction.transcripts.noise import RECALL_TAG, words_of
 from extraction.transcripts.projects import project_of
 from extraction.transcripts.turns import label
 from memory.redaction import redact
-from memoryproject.client.hooks.clients import Memory
 from memoryproject.client.hooks.events import Event, Occasion
 from memoryproject.client.hooks.sessions import LOST_CONTEXT, mark_of
+from memoryproject.datafolder.spool import Memory
 
 Item = Mapping[str, Any]
 

@@ -7,7 +7,8 @@ from django.core.management.base import CommandParser
 from accounts.principal import Principal
 from memoryproject.management import base
 from memoryproject.mcp import stdio
-from memoryproject.toolsets.declaration import DEFAULT, MODULES, Channel, load
+from memoryproject.mcp.toolsets import DEFAULT, MODULES, load
+from memoryproject.toolsets.declaration import Channel
 
 
 class Command(base.Command):

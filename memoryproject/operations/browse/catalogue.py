@@ -13,9 +13,9 @@ from memory.claims.proposals import open_proposals
 from memory.facts import find_fact
 from memory.models import Episode, FactVersion, Status, believed_at
 from memoryproject.operations.jobs import jobs
-from memoryproject.operations.recall.items import CONFIDENCE
 from memoryproject.operations.recall.provenance import LinkedSource, sources_of_fact
 from memoryproject.operations.write.repositories import filters_on, roots_of
+from retrieval.ageing import CONFIDENCE
 from retrieval.filters import Filters
 from retrieval.graph.paths import linked_facts
 
@@ -131,7 +131,7 @@ def overview(reader: Principal, project: str) -> Overview:
 
 
 def versions(filters: Filters) -> QuerySet[FactVersion]:
-    """What is believed of each fact of the filters' project, or of every project if they name none."""
+    """The version of each fact in the filters' project, or in all if they name none."""
     readable = filters.reader.readable("fact__episode__source")
     believed = FactVersion.objects.filter(readable, believed_at(filters.known_at))
     return (

@@ -7,9 +7,9 @@ from django.db.models import Q
 
 from accounts import audit
 from accounts.errors import Invalid
-from accounts.models import Tenant
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from accounts.tenants import slug_of
 from extraction.claims import claim_inputs
 from memory import erasure, tables
 from memory.clock import Write, writing
@@ -18,7 +18,6 @@ from memory.erasure import tombstones
 from memory.erasure.extent import Extent
 from memory.erasure.table_policy import erasable, transient
 from memory.models import Episode, Fact, Source, Tombstone
-from memoryproject.client.hooks.clients import LocalMemory
 from memoryproject.datafolder.spool import Spool
 from memoryproject.models import Job
 from memoryproject.operations.jobs import jobs
@@ -101,4 +100,4 @@ def clear_spool(actor: Principal, *, thread: str | None, project: str | None) ->
 
 
 def _spool(actor: Principal) -> Spool:
-    return Spool.of(LocalMemory(Tenant.objects.get(pk=actor.tenant_id).slug))
+    return Spool.of_tenant(slug_of(actor))

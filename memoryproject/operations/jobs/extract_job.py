@@ -18,7 +18,7 @@ from memoryproject.models import Job
 from memoryproject.operations.jobs import jobs
 
 
-def read_facts(tenant: Principal, batch: list[Job]) -> None:
+def extract_facts(tenant: Principal, batch: list[Job]) -> None:
     with tenant_scope(tenant.tenant_id):
         stored = {fact.pk: fact for fact in _facts([item for job in batch for item in job.items])}
         runs = [[stored[pk] for pk in job.items if pk in stored] for job in batch]

@@ -15,7 +15,7 @@ from extraction.claims import parser
 from memoryproject.models import Job
 from memoryproject.operations.framework.errors import as_failure, is_outage
 from memoryproject.operations.jobs import jobs
-from memoryproject.operations.jobs.extract_job import read_facts
+from memoryproject.operations.jobs.extract_job import extract_facts
 from retrieval.embedders import embedder
 from retrieval.graph import communities
 from retrieval.index import spaces, vectors
@@ -45,7 +45,7 @@ def _embed(tenant: Principal, batch: list[Job]) -> None:
 
 
 _STEPS: dict[str, Callable[[Principal, list[Job]], None]] = {
-    Job.Kind.EXTRACT: read_facts,
+    Job.Kind.EXTRACT: extract_facts,
     Job.Kind.EMBED: _embed,
 }
 

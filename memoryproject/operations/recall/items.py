@@ -8,10 +8,10 @@ from typing_extensions import TypedDict
 from accounts.principal import Trust
 from memory.models import Status
 from memoryproject.operations.framework.replies import compact_json, iso
+from retrieval.ageing import CONFIDENCE
 from retrieval.ranking.hits import Hit
 
 BYTES_PER_TOKEN = 4
-CONFIDENCE = {Trust.OPERATOR: 1.0, Trust.AGENT: 0.9, Trust.EXTERNAL: 0.7}
 
 
 class Provenance(TypedDict):

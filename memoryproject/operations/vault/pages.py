@@ -12,14 +12,13 @@ from django.utils import timezone
 from accounts.errors import Invalid, TooLarge
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from accounts.tenants import LOCAL
+from accounts.tenants import LOCAL, slug_of
 from extraction.files import vault_folder
 from extraction.files.vault_folder import Page, Sample
 from memory.clock import writing
 from memory.episodes import Stored
 from memoryproject.operations.vault.mirror import Vault, mirror, stamp_of, vault_episodes
 from memoryproject.operations.write.repositories import home_project
-from memoryproject.toolsets.agents.tenancy import slug_of
 
 logger = logging.getLogger(__name__)
 

@@ -14,6 +14,7 @@ from accounts.errors import Conflict
 from accounts.scope import refuse_unconfined_role, tenant_scope
 from accounts.tenants import LOCAL
 from memoryproject.datafolder.secrets import NAMES, replace_secrets
+from memoryproject.operations.framework.errors import store_is_open
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from memoryproject.operations.jobs import jobs
 from memoryproject.server import store
@@ -54,7 +55,7 @@ def restore_store(file: IO[bytes]) -> Reply[Restored]:
         # Before the commit: a crash in between then leaves an empty store, and not a locked one.
         if secrets and settings.EMBEDDED:
             replace_secrets(settings.DATA_DIR, secrets)
-    store.lost()
+    store_is_open.clear()
     store.open_store(migrate=True)
     tenants = catalogue.tenant_ids()
     for tenant_id in tenants:

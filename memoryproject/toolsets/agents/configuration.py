@@ -7,10 +7,11 @@ from django.conf import settings
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
+from accounts.tenants import slug_of
 from memoryproject.operations.framework.arguments import Arguments
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.toolsets.agents.projections import PROJECTION_NAMES
-from memoryproject.toolsets.agents.tenancy import slug_of, tenant_uuid
+from memoryproject.toolsets.agents.tenancy import tenant_uuid
 
 
 class Configuration(TypedDict):

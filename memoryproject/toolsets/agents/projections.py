@@ -15,10 +15,10 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from accounts.principal import Trust
 from memory.batches import batches
 from memory.models import Episode, FactVersion, Observation
-from memoryproject.operations.recall.items import CONFIDENCE
 from memoryproject.toolsets.agents.conventions import Projection, Terms, convention_of
 from memoryproject.toolsets.agents.registry import Scope
 from memoryproject.toolsets.agents.uuids import uuid_of
+from retrieval.ageing import CONFIDENCE
 from retrieval.filters import Filters
 
 ACTIVE, SUPERSEDED, INVALIDATED, ARCHIVED = "active", "superseded", "invalidated", "archived"

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from accounts.errors import Conflict, Forbidden, NotFound
 from accounts.models import Membership, Tenant
 from accounts.principal import Principal
-from accounts.tenants import LOCAL, owner_of, principal_of
+from accounts.tenants import LOCAL, owner_of, principal_of, slug_of
 from memory import ids
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.declaration import operation
@@ -71,10 +71,6 @@ def reachable(caller: Principal) -> dict[str, Principal]:
             )
             tenants.setdefault(membership.tenant.slug, other)
     return tenants
-
-
-def slug_of(caller: Principal) -> str:
-    return Tenant.objects.values_list("slug", flat=True).get(pk=caller.tenant_id)
 
 
 def tenant_uuid(caller: Principal) -> str:

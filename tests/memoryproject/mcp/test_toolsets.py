@@ -11,7 +11,8 @@ from mcp.shared.exceptions import MCPError
 
 from memoryproject.mcp.access import Access
 from memoryproject.mcp.server import build_server
-from memoryproject.toolsets.declaration import MODULES, Channel, Prompt, Toolset, load
+from memoryproject.mcp.toolsets import MODULES, load
+from memoryproject.toolsets.declaration import Channel, Prompt, Toolset
 from tests.memoryproject.mcp.clients import connected
 
 REFUSED_BY_CLIENTS = {"$ref", "$defs", "anyOf", "oneOf", "allOf"}

@@ -74,7 +74,7 @@ def test_facets_count_facts(owner):
 
 
 @pytest.mark.parametrize("view_mode", ["timeline", "wake_up", "facets", "map"])
-def test_a_view_shows_nothing_beyond_its_lens(owner, view_mode):
+def test_a_view_shows_nothing_beyond_its_filters(owner, view_mode):
     owner.remember("Ann Lee met Bo Chan in Oslo.", project="open")
     before = owner.snapshot()["known_at"]
     hidden = "I will see Ann Lee and Zelda Quist. Zelda Quist met Bo Chan."

@@ -11,6 +11,7 @@ from django.db import connection
 
 from accounts.errors import Conflict, Invalid, Misconfigured
 from memoryproject.datafolder.folder import Folder
+from memoryproject.operations.framework.errors import store_is_open
 from memoryproject.server import postgres, store
 from memoryproject.server.backups import archive, taking
 from memoryproject.server.backups.restoring import restore_store
@@ -172,7 +173,7 @@ def test_an_embedded_store_is_backed_up_before_it_is_migrated(owner, tmp_path, m
     for year in range(2001, 2004):
         (tmp_path / f"before-migrating-{year}-{year}-applied.zip").touch()
     for _ in range(2):
-        store.lost()
+        store_is_open.clear()
         store.open_store()
     assert [len(files) for files in seen] == [3, 3]
     older, _, newest = sorted(seen[1])

@@ -11,7 +11,8 @@ from mcp import Client
 
 from memoryproject.mcp.access import Access
 from memoryproject.mcp.server import build_server
-from memoryproject.toolsets.declaration import Channel, load
+from memoryproject.mcp.toolsets import load
+from memoryproject.toolsets.declaration import Channel
 
 
 @dataclass

@@ -6,11 +6,12 @@ from accounts.models import ApiKey, AuditEntry, Membership, Tenant, User
 from accounts.models.people import Grant, Invitation
 from accounts.plans import default_plan
 from memory.clock import last_stamp
+from memoryproject.mcp.toolsets import load
 from memoryproject.models import Job
 from memoryproject.operations.accounts import invitations
 from memoryproject.operations.lifecycle.procedures import list_procedures
 from memoryproject.operations.write.extraction_tasks import start_extraction
-from memoryproject.toolsets.declaration import Channel, load
+from memoryproject.toolsets.declaration import Channel
 
 MARK = "quokka"
 

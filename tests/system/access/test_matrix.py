@@ -11,7 +11,8 @@ from mcp.shared.uri_template import UriTemplate
 from rest_framework.views import APIView
 
 from accounts.models import Tenant
-from memoryproject.toolsets.declaration import MODULES, Channel, load
+from memoryproject.mcp.toolsets import MODULES, load
+from memoryproject.toolsets.declaration import Channel
 from tests.memoryproject.auth import oauth_flow
 from tests.support.browser import client_of
 from tests.support.operators import new_operator, new_person
