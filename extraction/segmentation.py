@@ -8,8 +8,8 @@ from itertools import pairwise
 import sentencex
 
 from extraction.files.outline import LONGEST_HEADING
-from memory.drafts import Piece
 from memory.models import Form
+from memory.sources.drafts import Piece
 
 LONGEST_FACT = 600
 CELL_SEPARATOR = " | "

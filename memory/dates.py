@@ -18,17 +18,20 @@ class Period:
     at: tuple[int, int]  # where the text names it
 
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
+# Each month's number, by its name and its abbreviations.
+MONTHS = {name[:n]: at for at, name in enumerate(MONTH_NAMES, 1) for n in (len(name), 3)}
+MONTHS["sept"] = 9
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _COUNTS = {word: number for number, word in enumerate(_NUMBERS, 1)}
 _COUNTS |= {"a": 1, "an": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
 _STEPS = {"last": -1, "past": -1, "this": 0, "next": 1}
 
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
+_MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>[12]\d{3})"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
@@ -87,7 +90,7 @@ def _calendar(found: re.Match[str], anchor: datetime, lean: Lean) -> Span:
     parts = found.groupdict()
     year, name, day = parts.get("year"), parts.get("month"), parts.get("day")
     unit = "day" if day else "month" if name else "year"
-    month = 1 if not name else int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
+    month = 1 if not name else int(name) if name.isdigit() else MONTHS[name.casefold()]
     if parts.get("quarter"):
         unit, month = "quarter", int(parts["quarter"]) * 3 - 2
 

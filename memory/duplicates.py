@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from django.db.models import QuerySet
 
-from memory import archive
+from memory import lifecycle
 from memory.clock import Write
 from memory.models import Episode, Fold, Invalidation
 
@@ -14,7 +14,7 @@ SUMMARY = "summary"  # the type of a source that deep compaction wrote, to fold 
 def fold(write: Write, into: Mapping[int, int]) -> None:
     """`into` maps each fact that is folded to the one that is kept."""
     write.add([Fold(fact_id=fact, into_id=kept) for fact, kept in into.items()])
-    archive.archive(write, list(into))
+    lifecycle.archive(write, list(into))
 
 
 def unfold_from_removed(write: Write, episodes: QuerySet[Episode]) -> None:
@@ -26,4 +26,4 @@ def unfold_from_removed(write: Write, episodes: QuerySet[Episode]) -> None:
         fact__versions__archived=True,
     )
     if pks := list(orphans.values_list("fact_id", flat=True)):
-        archive.restore(write, pks)
+        lifecycle.restore(write, pks)

@@ -11,9 +11,9 @@ from accounts.principal import Principal
 from memory import ids
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
-from memory.drafts import Piece
 from memory.models import Episode, Fact, FactVersion, Invalidation, Occurrence, Proposal
 from memory.redaction import redact
+from memory.sources.drafts import Piece
 
 Wording = tuple[str, str]  # heading, text
 

@@ -1,23 +1,19 @@
 """Finds the lessons and outcomes that have come up more than once. It only reads."""
 
-import math
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain
 
 from accounts.principal import Principal, Trust
 from memory.models import Form
+from retrieval.clustering import clusters
 from retrieval.graph.entities import present, rows
-from retrieval.index.terms import terms_of
 
 SOURCE_TYPE = "procedure"
 FACTS_SEARCHED = 30_000  # the latest
 MAX_LESSONS = 3000
 MIN_LIKENESS = 0.6  # the cosine between two sets of words
-MIN_SHARED = 2
 
 _CURE = "fix(es|ed)?|solved|resolved|solution|workaround|worked|succeeded|helped"
 _FAILURE = "fail(s|ed)?|broke|breaks|crash(es|ed)"
@@ -64,28 +60,7 @@ def occasions(group: list[Lesson]) -> int:
 
 
 def grouped(lessons: Iterable[Lesson]) -> list[list[Lesson]]:
-    """Each joins the group whose first lesson it is most like, so no chain drifts off the point."""
-    groups: list[list[Lesson]] = []
-    sizes: list[int] = []
-    having = defaultdict[object, list[int]](list)
-    for lesson in lessons:
-        kind = lesson.kind
-        terms = {(kind, term) for term in terms_of(_CUES.sub(" ", lesson.text))}
-        shared = Counter(chain.from_iterable(having[term] for term in terms))
-        likeness = {
-            number: count / math.sqrt(len(terms) * sizes[number])
-            for number, count in shared.items()
-            if count >= MIN_SHARED
-        }
-        best = max(sorted(likeness), key=likeness.__getitem__, default=None)
-        if best is not None and likeness[best] >= MIN_LIKENESS:
-            groups[best].append(lesson)
-            continue
-        for term in terms:
-            having[term].append(len(groups))
-        groups.append([lesson])
-        sizes.append(len(terms))
-    return groups
+    return clusters(lessons, lambda one: (one.kind, _CUES.sub(" ", one.text)), MIN_LIKENESS)
 
 
 def _lessons(reader: Principal) -> list[Lesson]:

@@ -24,7 +24,7 @@ def reading(value: int, day: float) -> dict:
 
 
 def filled(size: int) -> Call:
-    from memory.drafts import Draft
+    from memory.sources.drafts import Draft
     from memoryproject.operations.jobs import runner
     from memoryproject.operations.write.storing import store_drafts
 

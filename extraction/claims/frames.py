@@ -12,6 +12,7 @@ from extraction.claims.syntax.phrases import is_person, is_speaker
 from extraction.claims.syntax.shapes import CHECKS, SHAPES
 from extraction.claims.values.quantities import leading_amount
 from extraction.claims.vocabulary import DATA
+from retrieval.index.inflections import PAST_FORMS
 
 Sort = Literal["states", "hints", "changes", "ends"]
 _SORTS: tuple[Sort, ...] = ("ends", "changes", "states", "hints")
@@ -111,7 +112,7 @@ def _by_verb() -> dict[str, list[Frame]]:
 
 @cache
 def verbs() -> Verbs:
-    return inflect({*_by_verb(), *DATA["irregular"]})
+    return inflect({*_by_verb(), *PAST_FORMS})
 
 
 def fits(clause: Clause) -> Iterator[Fit]:

@@ -5,11 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
-_MONTH_NAMES = (
-    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
-    *("october", "november", "december"),
-)
-_MONTHS = {name[:n]: at for at, name in enumerate(_MONTH_NAMES, 1) for n in (3, 4, len(name))}
+from memory.dates import MONTHS
+
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>[12]\d{3})"
 _TIME = (
@@ -40,7 +37,7 @@ def readings(text: str) -> dict[str, str]:
     for order, pair in (("day first", ("first", "second")), ("month first", ("second", "first"))):
         day, month = (parts[name] for name in (pair if "first" in parts else ("day", "month")))
         with suppress(ValueError):
-            number = _MONTHS.get(month.lower()) or int(month)
+            number = MONTHS.get(month.lower()) or int(month)
             known[order] = date(int(parts["year"]), number, int(day)).isoformat() + _time(found)
     return known
 

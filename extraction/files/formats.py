@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from accounts.errors import Failure, Invalid, TooLarge
 from extraction.files import archives, delimited
-from extraction.files.encodings import SAMPLE, decode, doubts, encoding_of
+from extraction.files.encodings import encoding_of
 from extraction.files.limits import LARGEST_FILE, MIB
 from extraction.files.outline import Document, tidy
 
@@ -27,6 +27,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _PAGE = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype html|html)", re.I | re.S
 )
+MAIL_OPENING = 2**16  # characters in which its headers are looked for
 _HEADERS = re.compile(r"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MAIL_ONLY = re.compile(r"^(?:message-id|mime-version|received|return-path):", re.I | re.M)
 _MAIL = re.compile(r"^(?:from|to|subject|date|content-type):", re.IGNORECASE | re.MULTILINE)
@@ -54,19 +55,18 @@ def _read(data: bytes, suffix: str, depth: int) -> list[Document]:
         return [import_module(f"extraction.files.{reader}").read(data)]
     if suffix in PACKED_SUFFIXES:
         raise Invalid(f"It is corrupt, or is not the {suffix} file that its name says.")
-    encoding = encoding_of(io.BytesIO(data))
-    if _is_mail(data[:SAMPLE].decode(encoding, "ignore"), suffix):
+    encoding = encoding_of(data)
+    text = data.decode(encoding, errors="replace")
+    if _is_mail(text[:MAIL_OPENING], suffix):
         return _read_mail(data, encoding, depth)
-    text = decode(data)
     if suffix in PAGE_SUFFIXES or (_PAGE.match(text) and suffix not in (".md", ".markdown")):
         from extraction.files import webpages
 
-        return [webpages.read(data)]
+        return [webpages.read(text)]
     if suffix in TABLE_SUFFIXES or delimited.is_tabbed(text):
         document = delimited.read(text)
     else:
         document = Document("\n".join(map(str.rstrip, tidy(text).split("\n"))).strip("\n"))
-    document.warnings += doubts(data)
     return [document]
 
 
@@ -91,7 +91,7 @@ def _read_mail(data: bytes, encoding: str, depth: int) -> list[Document]:
 
     if depth > DEEPEST_ATTACHMENT:
         raise TooLarge(f"It is nested deeper than the limit of {DEEPEST_ATTACHMENT} emails.")
-    if encoding.startswith(("utf-8-sig", "utf-16", "utf-32")):  # An editor has saved it.
+    if encoding.lower().startswith(("utf-8-sig", "utf-16", "utf-32")):  # An editor has saved it.
         data = data.decode(encoding, "replace").encode()
     return mail.read(data.lstrip(), partial(read, depth=depth + 1))
 

@@ -125,7 +125,7 @@ def _is_body(part: Message) -> bool:
 
 def _body_text(part: Message, is_reply: bool) -> str:
     outline = Outline()
-    text = tidy(decode(_bytes(part), part.get_content_charset() or ""))
+    text = tidy(_text(_bytes(part), part.get_content_charset()))
     if part.get_content_subtype() == "html":
         page = webpages.parse(text)
         for quote in page.xpath(_QUOTED_HTML) if is_reply else ():
@@ -158,6 +158,13 @@ def _bytes(part: Message) -> bytes:
     return payload if isinstance(payload, bytes) else b""
 
 
+def _text(data: bytes, declared: str | None) -> str:
+    try:
+        return data.decode(declared, errors="replace") if declared else decode(data)
+    except LookupError:
+        raise Invalid(f"It declares the unknown charset {declared!r:.60}.") from None
+
+
 def _raw_header(message: Message, name: str) -> str:
     value = message.get(name, "")
     if isinstance(value, Header):  # It holds bytes beyond ASCII, in no declared charset.
@@ -172,7 +179,7 @@ def _header(message: Message, name: str) -> str:
 def _decoded(value: str) -> str:
     with suppress(HeaderParseError, Failure):
         value = "".join(
-            decode(data, charset or "") if isinstance(data, bytes) else data
+            _text(data, charset) if isinstance(data, bytes) else data
             for data, charset in (decode_header(value) if value.isascii() else [(value, None)])
         )
     return one_line(value)

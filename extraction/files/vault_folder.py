@@ -1,7 +1,6 @@
 """A vault's files. Nothing outside its folder is read or written, by any path or link."""
 
 import errno
-import io
 import os
 import re
 import secrets
@@ -129,12 +128,8 @@ def _file(root: Path, path: str) -> tuple[bytes, datetime] | None:
 
 def _is_unicode(data: bytes) -> bool:
     """Any other encoding is only a guess, which one stray byte in UTF-8 is enough to prompt."""
-    encoding = encoding_of(io.BytesIO(data))
-    try:
-        data.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return encoding.startswith("utf")
+    encoding = encoding_of(data).lower()
+    return encoding.startswith("utf") or data.isascii()
 
 
 @contextmanager

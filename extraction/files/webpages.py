@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from extraction.files.encodings import decode
 from extraction.files.outline import Document, Outline, one_line
 from extraction.files.tables import write_grid
 
 WIDEST_SPAN = 100
-_CHARSET = re.compile(rb"<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*[\"']?([\w.:-]+)", re.I)
 _UNSEEN = {"script", "style", "template", "title", "svg", "nav", "select", "iframe", "rt"}
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -23,9 +21,8 @@ _BLOCKS = {
 }
 
 
-def read(data: bytes) -> Document:
-    declared = _CHARSET.search(data[:4096])
-    page = parse(decode(data, declared[1].decode() if declared else ""))
+def read(html: str) -> Document:
+    page = parse(html)
     outline = Outline()
     title = one_line(page.findtext("head/title") or "")
     if title not in (one_line(_text(heading)) for heading in page.iter("h1")):

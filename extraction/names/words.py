@@ -1,5 +1,7 @@
 """What the rules know of English. It is a list of the words around names, not of names."""
 
+from memory.dates import MONTHS
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -72,9 +74,8 @@ ORDINARY = _words("""
     weekend white winter woman women word work world wrong year yoga young
 """)
 
-CALENDAR = _words("""
-    january february march april may june july august september october november december jan feb
-    mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday
+CALENDAR = _words(" ".join(MONTHS)) | _words("""
+    monday tuesday wednesday thursday friday saturday
     sunday mon tue tues wed thu thur thurs fri sat mondays tuesdays wednesdays thursdays fridays
     saturdays sundays am pm utc gmt cet est pst bc ad bce ce q1 q2 q3 q4
 """)

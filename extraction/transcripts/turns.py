@@ -12,7 +12,7 @@ from extraction.transcripts.projects import project_of, repository_of
 from memory.redaction import redact, storable
 
 if TYPE_CHECKING:
-    from memory.drafts import Draft
+    from memory.sources.drafts import Draft
 
 Record = dict[str, Any]
 LONGEST_LABEL = 500
@@ -55,7 +55,7 @@ class Transcript:
     @property
     def drafts(self) -> Iterator["Draft"]:
         from accounts.principal import Trust
-        from memory.drafts import Draft
+        from memory.sources.drafts import Draft
 
         for turn in self.turns:
             fields = {name: getattr(turn, name) for name in turn.__slots__}

@@ -1,8 +1,11 @@
 """Taking text out of memory for good, and leaving the rest as if it had never been there."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django.db.models import Exists, OuterRef
 
-from memory import archive, tables
+from memory import lifecycle, tables
 from memory.claims.fact_versions import recompute_versions
 from memory.claims.regrouping import regrouping
 from memory.clock import Write
@@ -42,10 +45,21 @@ def carry_out(write: Write, extent: Extent) -> None:
     has_episodes = Exists(Episode.objects.filter(source=OuterRef("pk")))
     tables.delete(Source.objects.filter(~has_episodes, pk__in=extent.sources))
     unsettled |= timelines.undo_removals(extent.sources)
-    archive.restore(write, folded)
+    lifecycle.restore(write, folded)
     recompute_versions(write, (unsettled | extent.moved.keys()) - extent.facts)
     with regrouping(write, pks=entities):
         names.forget_unnamed(write, entities)
+
+
+def keep_given_claims(write: Write, episode: Episode, claims: list[dict[str, Any]]) -> None:
+    """Drops the other claims that were given with the episode."""
+    Episode.objects.filter(pk=episode.pk).update(claims=claims)
+
+
+def empty(write: Write, chosen: Sequence[tables.Table]) -> None:
+    """Deletes all of the tenant's rows in these tables, which come in the order of their links."""
+    for table in reversed(chosen):
+        tables.delete(tables.own(table, write.actor.tenant_id))
 
 
 def _move_facts(write: Write, extent: Extent) -> None:

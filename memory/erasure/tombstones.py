@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from accounts.principal import Principal
 from memory import ids
 from memory.clock import Write
-from memory.drafts import Draft, Piece
 from memory.models import Episode, Fact, Source, Tombstone
+from memory.sources.drafts import Draft, Piece
 
 Origin = tuple[str, list[str], str, str]  # project, tags, thread, source_id
 VAULT = "vault"  # the type of a source that is one entry of a page
@@ -47,6 +47,11 @@ def reserved(reader: Principal, episode_ids: Collection[str]) -> list[str]:
 def liftable(reader: Principal, source_id: str | None = None) -> QuerySet[Tombstone]:
     every = Tombstone.objects.filter(tenant_id=reader.tenant_id, source__isnull=False)
     return every.filter(source=ids.number(reader.id_key, source_id)) if source_id else every
+
+
+def lift(write: Write, source_id: str | None) -> int:
+    """Call after `erasure.begin`. Returns how many there were."""
+    return liftable(write.actor, source_id).delete()[0]
 
 
 def barred(reader: Principal, drafts: Sequence[Draft]) -> list[bool]:

@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from memory.export_format import MEDIA_TYPE
+from memory.export.file_format import MEDIA_TYPE
 from memoryproject.api import account_actions
 from memoryproject.api.access import SessionAuthentication
 from memoryproject.api.documenting import file_or_failure

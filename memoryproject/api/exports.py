@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from accounts.models import Tenant
 from accounts.plans import require_active
 from accounts.principal import Principal
-from memory.export_format import MEDIA_TYPE
+from memory.export.file_format import MEDIA_TYPE
 from memoryproject.api.access import caller_of
 from memoryproject.api.documenting import file_or_failure
 from memoryproject.operations.erasure.export import export_to_client

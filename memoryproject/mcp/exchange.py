@@ -9,12 +9,17 @@ from django.conf import settings
 from django.http import HttpResponse, StreamingHttpResponse
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
 from starlette.types import Message, Scope, Send
+
+from memoryproject.mcp import single_call
 
 Response = HttpResponse | StreamingHttpResponse
 
 
 async def whole(server: Server[Any], scope: Scope, body: bytes) -> HttpResponse:
+    if response := await single_call.answer(server, Request(scope), body):
+        return response
     sent: list[Message] = []
 
     async def send(message: Message) -> None:

@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from mcp.server.lowlevel import Server
 
 from accounts.errors import Failure, QuotaExceeded
-from memoryproject.mcp import exchange, shortcut
+from memoryproject.mcp import exchange
 from memoryproject.mcp.access import Access, Context, protocol_error
 from memoryproject.mcp.server import build_server
 from memoryproject.mcp.toolsets import DEFAULT, load
@@ -40,12 +40,7 @@ async def mcp(request: HttpRequest) -> exchange.Response:
     response: exchange.Response
     try:
         require_own_origin(request)
-        if toolset == DEFAULT and (call := shortcut.plain_recall(request)):
-            response = await in_thread(
-                lambda: shortcut.answer(call, mcp_caller(request), failures.append)
-            )
-        else:
-            response = await _through_the_sdk(request, toolset, failures.append)
+        response = await _answer(request, toolset, failures.append)
     except Failure as failure:
         return failure_response(failure)
     if failures and isinstance(failures[0], QuotaExceeded) and isinstance(response, HttpResponse):
@@ -53,7 +48,7 @@ async def mcp(request: HttpRequest) -> exchange.Response:
     return response
 
 
-async def _through_the_sdk(
+async def _answer(
     request: ASGIRequest, toolset: str, failed: Callable[[Failure], None]
 ) -> exchange.Response:
     identify = partial(mcp_caller, request)

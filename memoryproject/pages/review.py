@@ -5,13 +5,13 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.principal import Principal
-from memoryproject.operations.browse.review import review_queue
+from memoryproject.operations.framework.paging import Paging
 from memoryproject.operations.lifecycle.procedures import (
     dismiss_procedure,
     list_procedures,
     promote_procedure,
 )
-from memoryproject.operations.write.proposals import decide_proposal
+from memoryproject.operations.write.proposals import decide_proposal, list_proposals
 from memoryproject.pages.frame import done, given, page
 
 AT_A_TIME = 10
@@ -19,8 +19,10 @@ AT_A_TIME = 10
 
 @page()
 def show(request: HttpRequest, caller: Principal) -> HttpResponse:
-    queue = review_queue(caller, {"limit": AT_A_TIME} | given(request.GET, "offset"))["result"]
-    return render(request, "memory/review.html", {"queue": queue})
+    paging = Paging.read({"limit": AT_A_TIME} | given(request.GET, "offset"), caller.zone)
+    listed = list_proposals(caller, {"offset": paging.offset, "limit": paging.limit + 1})
+    shown = {"questions": paging.page(listed["result"]), "waiting": listed["total"]}
+    return render(request, "memory/review.html", shown)
 
 
 @page("POST")

@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.principal import Principal
-from memoryproject.operations.browse.paging import Page
+from memoryproject.operations.framework.paging import Page
 from memoryproject.operations.lifecycle.archiving import archive_candidates, restore_archived
 from memoryproject.operations.lifecycle.dashboard import (
     DashboardArguments,

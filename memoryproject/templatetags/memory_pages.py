@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from memory import ids
-from memoryproject.operations.browse.paging import Page
+from memoryproject.operations.framework.paging import Page
 from memoryproject.pages import charts, formatting
 
 LONGEST_LABEL = 36

@@ -3,6 +3,8 @@
 import re
 from enum import IntFlag
 
+from memory.dates import MONTH_NAMES
+
 
 class Trait(IntFlag):
     """Stored with each passage, so the numbers must stay as they are."""
@@ -27,8 +29,8 @@ _SIGNS = {
     ),
     Trait.TIME: re.compile(
         r"\b(?:ago|last|next|recently|since|tomorrow|tonight|weekend|(?:week|month|year)s?|[a-z]+day"
-        r"|(?:19|20)\d\d|\d\d?(?::\d\d| ?[ap]m)|(?-i:March|May)|january|february|april|june|july"
-        r"|august|september|october|november|december)\b",
+        r"|(?:19|20)\d\d|\d\d?(?::\d\d| ?[ap]m)|(?-i:March|May)"
+        rf"|{'|'.join(name for name in MONTH_NAMES if name not in ('march', 'may'))})\b",
         re.IGNORECASE,
     ),
     Trait.NUMBER: re.compile(

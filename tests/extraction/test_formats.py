@@ -172,7 +172,7 @@ def test_dates_that_read_both_ways_are_kept_and_named():
         ("我们下周在北京开会，请准备好报告。", "gbk"),
         ("다음 주에 서울에서 회의가 있습니다.", "cp949"),
         ("会議は金曜日です\n場所は東京\n", "utf-16-le"),
-        ("plain\n" * 20000 + "naïve", "cp1252"),
+        ("plain\n" * 20000 + "Der Schlüssel liegt im Café.", "cp1252"),
     ],
     ids=lambda value: value[:10],
 )

@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from memory.clock import writing
-from memory.drafts import Draft
+from memory.sources.drafts import Draft
 from memoryproject.operations.write.storing import store_drafts
 
 

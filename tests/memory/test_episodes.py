@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import connection
 
-from memory.drafts import Draft
 from memory.models import Episode, Fact
+from memory.sources.drafts import Draft
 from memoryproject.operations.write.storing import store_drafts
 
 MARCH = {"source_id": "memo", "t_ref": "2026-03-01"}

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accounts.errors import Invalid
-from memory.drafts import Draft
 from memory.redaction import MARK, redact
+from memory.sources.drafts import Draft
 from memoryproject.server.logs import Formatter
 
 RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -22,11 +22,11 @@ from memory.claims import recording, slots
 from memory.claims.fact_versions import recompute_versions
 from memory.claims.statements import ClaimKind, Stance, Statement
 from memory.clock import last_stamp, writing
-from memory.drafts import Draft
 from memory.models import Fact, FactVersion, believed_at
+from memory.sources.drafts import Draft
 from memoryproject.operations.write.entities import merge_entities, unmerge_entity
 from memoryproject.operations.write.storing import store_drafts
-from retrieval.facts import beliefs_about
+from retrieval.facts import read_facts
 from retrieval.filters import Filters
 from tests.support.cast import Caller
 
@@ -163,7 +163,7 @@ def statuses(caller, moment, known_at):
         reader=caller.principal, known_at=known_at, asked_at=known_at, valid_at=day(moment)
     )
     with caller.scope():
-        found = beliefs_about(filters, list(Fact.objects.values_list("pk", flat=True)))
+        found = read_facts(filters, list(Fact.objects.values_list("pk", flat=True)))
     return {fact.text: fact.status_at(day(moment)) for fact in found.values()}
 
 

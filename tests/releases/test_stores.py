@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from accounts.tenants import principal_of
-from memory.export_format import verified_header
+from memory.export.file_format import verified_header
 from memoryproject.operations.erasure.restore_export import restore_export
 from tests.support.cast import Caller
 

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memory.drafts import Draft
+from memory.sources.drafts import Draft
 from memoryproject.operations.write.storing import store_drafts
 from retrieval.graph.entities import present
 from retrieval.index import postings

@@ -1,6 +1,6 @@
 import pytest
 
-from memory.drafts import Draft
+from memory.sources.drafts import Draft
 from memoryproject.models import Job
 from memoryproject.operations.recall.items import size_of
 from memoryproject.operations.write.storing import store_drafts

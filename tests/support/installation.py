@@ -70,6 +70,11 @@ class Installation:
         assert report["exit_code"] == done.returncode != 0
         return report
 
+    def python(self, code):
+        """Runs code with Django set up on this store, and gives what it prints."""
+        command = [sys.executable, "-c", f"import django; django.setup()\n{code}"]
+        return subprocess.check_output(command, env=self.env, cwd=self.path, text=True)
+
     def new_key(self, *flags):
         """A key to a new tenant."""
         tenant = f"t{os.urandom(6).hex()}"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from extraction.claims.syntax.phrases import AUXILIARIES, CONJUNCTIONS, POINTERS, words
-from extraction.claims.vocabulary import DATA, listed
+from retrieval.index.inflections import PAST_FORMS
 
 Tense = Literal["present", "ongoing", "perfect", "begun", "past", "former", "future"]
 Verbs = Mapping[str, tuple[str, Tense]]
@@ -90,8 +90,8 @@ def inflect(verbs: set[str]) -> Verbs:
         forms |= {f"{stem}ing": (verb, "ongoing") for stem in (*stems, verb)}
         forms |= {f"{stem}ed": (verb, "past") for stem in stems}
         forms |= dict.fromkeys((verb, f"{verb}s", *(f"{s}es" for s in stems)), (verb, "present"))
-    for verb in verbs & DATA["irregular"].keys():
-        forms |= dict.fromkeys(listed(DATA["irregular"][verb]), (verb, "past"))
+    for verb in verbs & PAST_FORMS.keys():
+        forms |= dict.fromkeys(PAST_FORMS[verb], (verb, "past"))
     # These are as often present as past; a change frame accepts them either way.
     return (
         forms | {verb: (verb, "present") for verb in ("cost", "run")} | {"has": ("have", "present")}

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory.dates import Lean, Period, find_periods
+from memory.dates import MONTHS, Lean, Period, find_periods
 
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+MONTH = f"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _MAY_BE_DATED = re.compile(
     rf"\b(?:[12]\d{{3}}|{MONTH}\b|last|this|next|past|ago|back\b)|day\b|days\b|tonight|tomorrow"

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from accounts.errors import Invalid
 from accounts.tenants import LOCAL
-from memory.export_format import verified_header
+from memory.export.file_format import verified_header
 from memoryproject.datafolder import files
 from memoryproject.management import base
 from memoryproject.operations.erasure.restore_export import Restored, restore_and_embed

@@ -12,9 +12,9 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memoryproject.operations.browse.lines import Line, believed, in_view, lines_of
-from memoryproject.operations.browse.paging import Page, Paging
 from memoryproject.operations.framework.arguments import Moment
 from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.paging import Page, Paging
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from retrieval.filters import Filters
 from retrieval.graph.entities import present, rows

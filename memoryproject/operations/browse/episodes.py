@@ -7,10 +7,10 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory.models import Episode
-from memoryproject.operations.browse.paging import Page, Paging
 from memoryproject.operations.framework.arguments import Label
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.excerpts import opening, summary_of
+from memoryproject.operations.framework.paging import Page, Paging
 from memoryproject.operations.framework.replies import Reply, iso, reply
 
 OPENING = 280

@@ -8,17 +8,17 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory import ids
-from memory.episodes import find_episode
 from memory.facts import find_fact
 from memory.models import Episode, Fact, FactVersion
 from memory.models.base import believed_at
+from memory.sources.episodes import find_episode
 from memoryproject.operations.browse.episodes import Surroundings, surroundings
 from memoryproject.operations.browse.lines import Line, lines_of
 from memoryproject.operations.browse.names import cards_of, family_by_id
-from memoryproject.operations.browse.paging import Page, Paging
 from memoryproject.operations.browse.timelines import Timeline, timeline_of_fact, timeline_of_names
 from memoryproject.operations.framework.arguments import id_of
 from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.paging import Page, Paging
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from memoryproject.operations.recall.explain import (
     HistoryEntry,

@@ -12,11 +12,11 @@ from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory import erasure
 from memory.clock import writing
-from memory.episodes import find_episode
 from memory.erasure import extent, names
 from memory.erasure.extent import Extent
 from memory.facts import find_fact
 from memory.models import Entity, Episode, Fact, Source
+from memory.sources.episodes import find_episode
 from memoryproject.datafolder.folder import Folder
 from memoryproject.operations.erasure import erase_rows
 from memoryproject.operations.framework.arguments import Label, id_of

@@ -11,13 +11,13 @@ from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from accounts.tenants import slug_of
 from extraction.claims import claim_inputs
-from memory import erasure, tables
+from memory import erasure
 from memory.clock import Write, writing
-from memory.drafts import Draft
 from memory.erasure import tombstones
 from memory.erasure.extent import Extent
 from memory.erasure.table_policy import erasable, transient
 from memory.models import Episode, Fact, Source, Tombstone
+from memory.sources.drafts import Draft
 from memoryproject.datafolder.spool import Spool
 from memoryproject.models import Job
 from memoryproject.operations.jobs import jobs
@@ -37,22 +37,21 @@ def remove(write: Write, extent: Extent) -> None:
     undone = Job.objects.filter(episode__in=extent.episodes, kind=Job.Kind.EXTRACT)
     undone = undone.exclude(state=Job.State.DONE)
     unread = {pk for items in undone.values_list("items", flat=True) for pk in items}
-    _drop_given_claims(extent)
+    _drop_given_claims(write, extent)
     erasure.carry_out(write, extent)
     index_again(write, loose - extent.facts, unread)
-    for table in transient():
-        tables.delete(tables.own(table, actor.tenant_id))
+    erasure.empty(write, transient())
     counts = {"episodes": len(extent.episodes), "facts": len(extent.facts)}
     audit.record("erase", actor=actor.author, tenant_id=actor.tenant_id, **counts)
 
 
-def _drop_given_claims(extent: Extent) -> None:
+def _drop_given_claims(write: Write, extent: Extent) -> None:
     """What the agent spelled out for a sentence goes with it, in whatever words."""
     for episode in Episode.objects.filter(pk__in=extent.cut).exclude(claims=[]).only("claims"):
         resting = claim_inputs.claims_by_fact(episode)
         gone = [given for fact in extent.facts for given in resting.get(fact, ())]
         kept = [given for given in episode.claims if given not in gone]
-        Episode.objects.filter(pk=episode.pk).update(claims=kept)
+        erasure.keep_given_claims(write, episode, kept)
 
 
 def index_again(write: Write, fact_ids: Collection[int], unread: Collection[int]) -> None:
@@ -75,9 +74,8 @@ def remove_everything(actor: Principal, *, leave_tombstones: bool) -> None:
             episodes = Episode.objects.filter(tenant_id=tenant_id).select_related("source")
             tombstones.mark_episodes(write, episodes.iterator(100))
         spaces = list(Space.objects.filter(tenant_id=tenant_id).values_list("key", flat=True))
-        for table in reversed(erasable()):
-            if not (leave_tombstones and table is Tombstone):
-                tables.delete(tables.own(table, tenant_id))
+        kept = [Tombstone] if leave_tombstones else []
+        erasure.empty(write, [table for table in erasable() if table not in kept])
         audit.record("erase.everything", actor=actor.author, tenant_id=tenant_id)
     for space in spaces:
         vectors.drop(tenant_id, space)

@@ -15,9 +15,9 @@ from accounts.models import Tenant
 from accounts.plans import Limit, plan_of
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from memory import export_format
 from memory.erasure.table_policy import exported
-from memory.export_format import Header
+from memory.export import file_format
+from memory.export.file_format import Header
 from memory.models import Episode, Ledger
 from memory.models.base import Record, Version
 from memory.tables import Table, links_of
@@ -32,7 +32,7 @@ def export(reader: Principal) -> Iterator[bytes]:
     require_owner(reader, "An export")
     header = _header(reader)
     audit.record("export", actor=reader.author, tenant_id=reader.tenant_id)
-    return export_format.sealed(header, _pages(reader.tenant_id, header.known_at))
+    return file_format.sealed(header, _pages(reader.tenant_id, header.known_at))
 
 
 def export_to_client(
@@ -83,7 +83,7 @@ def _pages(tenant_id: int, known_at: datetime) -> Iterator[str]:
     for table in exported():
         last = 0
         while page := _page(table, tenant_id, known_at, after=last):
-            yield "".join(export_format.row_line(table._meta.label_lower, row) for _, row in page)
+            yield "".join(file_format.row_line(table._meta.label_lower, row) for _, row in page)
             last = page[-1][0]
     with tenant_scope(tenant_id):
         if Ledger.objects.filter(tenant_id=tenant_id, known_from__gt=known_at).exists():

@@ -1,14 +1,10 @@
 """Brings an export back into an empty tenant, with its ids, its history and both clocks."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import timedelta
-from itertools import groupby
-from typing import IO, Any
+from typing import IO
 from zoneinfo import available_timezones
 
-from django.db import DataError, IntegrityError
 from typing_extensions import TypedDict
 
 from accounts import audit
@@ -17,20 +13,18 @@ from accounts.models import Membership, Tenant, User
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from accounts.tenants import principal_of
-from memory import bulk, erasure, export_format, tables
-from memory.batches import batches, weighed_batches
+from memory import erasure
+from memory.batches import batches
 from memory.clock import Write, writing
-from memory.erasure.table_policy import erasable, exported
-from memory.export_format import Header, damaged
-from memory.models import Clock, Entity, Episode, Fact, Ledger, Source
-from memory.models.base import Record, Version
-from memory.tables import ID_LISTS, Table, links_of
+from memory.erasure.table_policy import erasable
+from memory.export.file_format import Header, damaged
+from memory.export.loading import load
+from memory.models import Entity, Episode, Fact, Source
 from memoryproject.operations.erasure.erase_rows import index_again
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.jobs.import_runner import alongside
 
-CHARACTERS_PER_BATCH = 4_000_000
 EPISODES_PER_INDEXING = 500
 # The tenant's clock never goes back, so it is not to be set by one that was badly wrong.
 MAX_CLOCK_SKEW = timedelta(days=1)
@@ -38,8 +32,6 @@ ANOTHER_AUTHOR = (
     'The owner here has written under another identity, so a new statement about "me" will not '
     "replace a restored one."
 )
-
-Row = dict[str, Any]
 
 
 class Restored(TypedDict):
@@ -59,7 +51,7 @@ def restore_export(owner: Membership, file: IO[bytes], header: Header) -> Reply[
     with tenant_scope(actor.tenant_id):
         _make_way(actor, header)
         with writing(actor):
-            loader = _load(actor, file, header)
+            loader = load(actor, file, header)
         with writing(actor) as write:
             _index(write, {loader.pks[Fact].get(pk, 0) for pk in header.unread})
         Tenant.objects.filter(pk=actor.tenant_id).update(
@@ -117,64 +109,7 @@ def _make_way(actor: Principal, header: Header) -> None:
                 guidance="Check the clock of this machine.",
             )
         erasure.begin(write)
-        for table in reversed(erasable()):
-            tables.delete(tables.own(table, actor.tenant_id))
-
-
-@dataclass
-class _Loader:
-    """Rows get new numbers, in their old order. Their public ids stay."""
-
-    tenant_id: int
-    pks: defaultdict[Table, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
-    counts: Counter[Table] = field(default_factory=Counter)
-
-    def add(self, table: Table, rows: list[Row]) -> None:
-        name, links = table._meta.label_lower, links_of(table)
-        columns = {own.attname for own in table._meta.fields} - {"tenant_id"}
-        if not all(row.keys() <= columns for row in rows):
-            raise _newer(f"a column of {name}")
-        try:
-            old = [row.pop("id") for row in rows]
-            made = [table(tenant_id=self.tenant_id, **self._moved(table, links, r)) for r in rows]
-            bulk.insert(made)
-            self.pks[table].update(zip(old, (row.pk for row in made), strict=True))
-        except (KeyError, TypeError, ValueError, DataError, IntegrityError):
-            raise damaged(f"a row of {name} is incomplete, or does not fit the rest") from None
-        self.counts[table] += len(rows)
-
-    def _moved(self, table: Table, links: dict[str, Table], row: Row) -> Row:
-        for column, target in links.items():
-            if row.get(column) is not None:
-                row[column] = self.pks[target][row[column]]
-        for column, target in ID_LISTS.get(table, {}).items():
-            row[column] = [self.pks[target][pk] for pk in row.get(column, ())]
-        return row
-
-
-def _load(actor: Principal, file: IO[bytes], header: Header) -> _Loader:
-    Ledger.objects.create(tenant_id=actor.tenant_id, kind=Ledger.Kind.RESTORE, author=actor.author)
-    known, loader = {t._meta.label_lower: t for t in exported()}, _Loader(actor.tenant_id)
-    for name, entries in groupby(export_format.rows(file), lambda entry: entry[0]):
-        if name not in known:
-            raise _newer(f"the table {name[:60]!r}")
-        for batch in _batches(row for _, row in entries):
-            loader.add(known[name], batch)
-    for table in loader.counts:
-        rows, last = tables.own(table, actor.tenant_id), header.known_at
-        if (issubclass(table, Record | Version) and rows.filter(known_from__gt=last).exists()) or (
-            issubclass(table, Version) and rows.filter(known_to__gt=last).exists()
-        ):
-            raise damaged("it has rows from after it was made")
-    Clock.objects.filter(tenant_id=actor.tenant_id).update(stamp=header.known_at)
-    return loader
-
-
-def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
-    def length(row: Row) -> int:
-        return len(str(row.get("content", "")))
-
-    return weighed_batches(rows, bulk.BATCH, weigh=length, full_at=CHARACTERS_PER_BATCH)
+        erasure.empty(write, erasable())
 
 
 def _index(write: Write, unread: set[int]) -> None:
@@ -182,10 +117,3 @@ def _index(write: Write, unread: set[int]) -> None:
     for batch in batches(episodes, EPISODES_PER_INDEXING):
         facts = Fact.objects.filter(episode__in=batch)
         index_again(write, list(facts.values_list("pk", flat=True)), unread)
-
-
-def _newer(unknown: str) -> Invalid:
-    return Invalid(
-        f"The export has {unknown} that this release does not restore.",
-        guidance="Restore it with the release that made it, or a newer one.",
-    )

@@ -28,6 +28,6 @@ def lift_tombstones(actor: Principal, arguments: LiftArguments) -> Reply[Lifted]
     require_owner(actor, "Lifting tombstones")
     with writing(actor) as write:
         erasure.begin(write)
-        lifted: Lifted = {"tombstones": tombstones.liftable(actor, arguments.source_id).delete()[0]}
+        lifted: Lifted = {"tombstones": tombstones.lift(write, arguments.source_id)}
         audit.record("erase.lift", actor=actor.author, tenant_id=actor.tenant_id, **lifted)
     return reply(lifted)

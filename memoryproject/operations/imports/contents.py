@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import re
 import zipfile
 import zlib
@@ -13,19 +14,20 @@ from typing import IO
 from accounts.errors import Invalid, TooLarge
 from accounts.principal import Principal, Trust
 from extraction.files import archives, formats
-from extraction.files.encodings import encoding_of
+from extraction.files.encodings import decode
 from extraction.files.limits import LARGEST_FILE, MIB, require_importable_size
 from extraction.files.sandbox import Sandbox
 from extraction.transcripts import Transcript, read_transcript
-from memory.drafts import Draft
-from memory.export_format import is_export
+from memory.export.file_format import is_export
 from memory.redaction import redact
+from memory.sources import repositories
+from memory.sources.drafts import Draft
 from memoryproject.operations.imports import episode_lines
 from memoryproject.operations.imports.files import File, Tally
-from memoryproject.operations.write.repositories import locate
 
 SUFFIXES = formats.SUFFIXES | episode_lines.SUFFIXES | {".json", ".zip"}
 OPENING_LINES, OPENING_CHARACTERS = 20, 2**16
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 _EXPORTED = re.compile(r"(?:^|/)conversations[\w-]*\.json$")
 
@@ -115,12 +117,14 @@ def _require_uploadable_text(size: int) -> None:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[str]:
-    encoding = encoding_of(stream)
-    # A byte that does not decode is kept apart, so that its line can be reported.
+    """JSON is Unicode. A line that is not was typed in later, and is decoded by itself."""
+    encoding = json.detect_encoding(stream.read(4))
+    stream.seek(0)
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     text = io.TextIOWrapper(stream, encoding, errors)
     try:
-        yield from iter(text.readline, "")
+        for line in iter(text.readline, ""):
+            yield decode(line.encode(errors=errors)) if _UNDECODED.search(line) else line
     finally:
         if not stream.closed:
             text.detach()  # Otherwise it would close the stream, which is not its own.
@@ -142,7 +146,7 @@ def _turns(actor: Principal, file: File, transcript: Transcript, tally: Tally) -
     if transcript.skipped:
         tally.warn(file.name, f"Entries of an unknown kind were skipped: {transcript.skipped}.")
     if transcript.root:
-        locate(actor, transcript.project, str(transcript.root))
+        repositories.record(actor, transcript.project, str(transcript.root))
     for draft in transcript.drafts:
         draft.project = draft.project or redact(actor.default_project)
         yield draft

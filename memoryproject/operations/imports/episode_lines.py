@@ -8,7 +8,7 @@ from typing import Any
 from accounts.errors import Failure, Invalid
 from accounts.principal import Principal
 from extraction.files import date_cells
-from memory.drafts import Draft
+from memory.sources.drafts import Draft
 from memoryproject.operations.framework.arguments import parse_json
 from memoryproject.operations.imports.files import File, Tally
 from memoryproject.operations.write.ingest import IngestArguments
@@ -56,8 +56,6 @@ def _lines(lines: Iterable[str]) -> Iterator[tuple[str, Any]]:
 
 def _draft(actor: Principal, entry: Any) -> Draft:
     if isinstance(entry, str):
-        if re.search("[\udc80-\udcff]", entry):
-            raise Invalid("holds bytes that are not text in the file's encoding.")
         entry = parse_json(entry, "the line")
     if isinstance(entry, dict):
         entry = _respelled(entry)

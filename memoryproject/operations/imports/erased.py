@@ -6,9 +6,9 @@ from dataclasses import replace
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction.segmentation import split
-from memory.drafts import Draft
 from memory.erasure import tombstones
 from memory.erasure.wording import blanked
+from memory.sources.drafts import Draft
 from memoryproject.operations.imports.files import File, Tally
 
 WARNING = "What was erased earlier is left out; `lift-tombstones` lets it in again."

@@ -7,12 +7,12 @@ from accounts.errors import Forbidden, Invalid, TooLarge
 from accounts.principal import Principal
 from extraction.files.sandbox import Sandbox
 from memory.batches import weighed_batches
-from memory.drafts import Draft
+from memory.sources.drafts import Draft
 from memoryproject.operations.imports.contents import Unrelated, drafts_of
 from memoryproject.operations.imports.erased import without_erased
 from memoryproject.operations.imports.files import File, Tally
 from memoryproject.operations.imports.receipts import Receipts
-from memoryproject.operations.imports.repeats import WARNING, Repeats
+from memoryproject.operations.write.repeats import WARNING, Repeats
 from memoryproject.operations.write.storing import store_drafts
 
 EPISODES_PER_BATCH = 256
@@ -33,7 +33,7 @@ class Importer:
         """Raises one of `FAULTS` if the file as a whole cannot be imported."""
         receipts, has_entries = Receipts(self.actor, file.source_id), False
         totals, wake = self.tally.totals, self.process is None
-        repeats = Repeats(self.actor, has_worker=wake)
+        repeats = Repeats(self.actor, is_request=wake)
         try:
             # Under a plan a file is one batch, so that a refusal leaves none of it stored.
             for batch in _batches(self._drafts(file), whole=bool(self.actor.plan_id)):

@@ -9,16 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from django.db.models import QuerySet, Value
-from django.db.models.functions import Greatest
-
 from accounts.principal import Principal
 from memory import ids
-from memory.clock import writing
-from memory.drafts import Draft
-from memory.episodes import Stored
-from memory.models import Receipt
-from memoryproject.operations.imports.repeats import Repeats
+from memory.clock import Write, writing
+from memory.sources import receipts
+from memory.sources.drafts import Draft
+from memory.sources.episodes import Stored
+from memoryproject.operations.write.repeats import Repeats
+from memoryproject.operations.write.storing import require_room, store_drafts
 
 
 @dataclass(frozen=True)
@@ -31,38 +29,42 @@ class Receipts:
 
     def store(self, drafts: Sequence[Draft], repeats: Repeats) -> tuple[list[Stored], list[int]]:
         """What was stored now, and the ids of the episodes that an earlier import stored."""
-        entries = [self._entry(draft) for draft in drafts]
-        # Under the tenant's clock, so that episodes and their receipts are committed together.
-        with writing(self.actor):
-            spare = defaultdict(list)
-            for receipt in self._all().filter(entry__in=entries).exclude(seen_at=self.began):
-                spare[receipt.entry].append(receipt)
-            met, fresh = [], []
-            for entry, draft in zip(entries, drafts, strict=True):
-                if spare[entry]:
-                    met.append(spare[entry].pop())
-                else:
-                    fresh.append((entry, draft))
-            Receipt.objects.filter(pk__in=[receipt.pk for receipt in met]).update(
-                seen_at=Greatest("seen_at", Value(self.began))
-            )
-            stored = repeats.store([draft for _, draft in fresh])
-            Receipt.objects.bulk_create(
-                Receipt(
-                    tenant_id=self.actor.tenant_id,
-                    file=self._file,
-                    entry=entry,
-                    episode_id=outcome.episode.pk,
-                    seen_at=self.began,
-                )
-                for (entry, _), outcome in zip(fresh, stored, strict=True)
-            )
-        return stored, [receipt.episode_id for receipt in met]
+        with writing(self.actor) as write:
+            fresh, earlier = self._sort_out(write, drafts)
+        stored: list[Stored] = []
+        for run in repeats.runs(fresh):
+            if self.actor.plan_id and run.stop and not run.start:
+                require_room(self.actor, fresh)  # So that a refusal leaves none of them stored.
+            # Under the tenant's clock, so that episodes and their receipts are committed together.
+            with writing(self.actor) as write:
+                new, met = self._sort_out(write, fresh[run])  # Another import may have got there.
+                outcomes = store_drafts(self.actor, new, wake=repeats.is_request)
+                episodes = (outcome.episode for outcome in outcomes)
+                entries = zip(map(self._entry, new), episodes, strict=True)
+                receipts.add(write, self._file, entries, self.began)
+            stored, earlier = stored + outcomes, earlier + met
+        return stored, earlier
 
     def forget_the_rest(self) -> None:
         """An entry that has left the file is news again if it comes back."""
-        with writing(self.actor):
-            self._all().filter(seen_at__lt=self.began).delete()
+        with writing(self.actor) as write:
+            receipts.delete_unseen(write, self._file, self.began)
+
+    def _sort_out(self, write: Write, drafts: Sequence[Draft]) -> tuple[list[Draft], list[int]]:
+        """The drafts that have no receipt, and the episodes of those that have one."""
+        entries = [self._entry(draft) for draft in drafts]
+        known = receipts.of_file(self.actor.tenant_id, self._file).filter(entry__in=entries)
+        spare = defaultdict(list)
+        for receipt in known.exclude(seen_at=self.began):
+            spare[receipt.entry].append(receipt)
+        met, fresh = [], []
+        for entry, draft in zip(entries, drafts, strict=True):
+            if spare[entry]:
+                met.append(spare[entry].pop())
+            else:
+                fresh.append(draft)
+        receipts.mark_seen(write, met, self.began)
+        return fresh, [receipt.episode_id for receipt in met]
 
     @property
     def _file(self) -> int:
@@ -73,6 +75,3 @@ class Receipts:
 
     def _entry(self, draft: Draft) -> int:
         return ids.number(self.actor.id_key, "entry", vars(draft))
-
-    def _all(self) -> QuerySet[Receipt]:
-        return Receipt.objects.filter(tenant_id=self.actor.tenant_id, file=self._file)

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from accounts.errors import Forbidden, NotFound
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from memory import archive
+from memory import lifecycle
 from memory.batches import batches
 from memory.clock import writing
 from memory.models import Episode, Fact, FactVersion
@@ -105,7 +105,9 @@ def _move(
         moved = list(changing.values_list("fact_id", "fact__public_id", "fact__episode__public_id"))
     if moved and not dry_run:
         with writing(actor) as write:
-            (archive.archive if archived else archive.restore)(write, [pk for pk, _, _ in moved])
+            (lifecycle.archive if archived else lifecycle.restore)(
+                write, [pk for pk, _, _ in moved]
+            )
     return moved
 
 

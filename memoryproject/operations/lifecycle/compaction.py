@@ -17,9 +17,9 @@ from accounts.scope import tenant_scope
 from extraction.dedup_key import gist
 from memory import duplicates
 from memory.clock import writing
-from memory.drafts import Draft
 from memory.models import Fold, Form, Observation
 from memory.redaction import redact
+from memory.sources.drafts import Draft
 from memoryproject.operations.browse import catalogue
 from memoryproject.operations.framework.arguments import Label
 from memoryproject.operations.framework.declaration import operation
@@ -28,11 +28,11 @@ from memoryproject.operations.lifecycle import chat
 from memoryproject.operations.lifecycle.preparing import TidyArguments, catch_up, prepared_vault
 from memoryproject.operations.write.repositories import filters_on
 from memoryproject.operations.write.storing import store_drafts
-from retrieval.index.terms import terms_of
+from retrieval.clustering import clusters
 
 MAX_LISTED = 200
-# Of deep compaction: the share of their words that facts have in common, and the work of one run.
-RELATED, LARGEST_CLUSTER, MAX_CLUSTERS, MAX_COMPARED = 0.3, 8, 25, 2000
+# Of deep compaction: how alike facts' words must be, and the work of one run.
+RELATED, LARGEST_CLUSTER, MAX_CLUSTERS, MAX_COMPARED = 0.45, 8, 25, 2000
 MERGE = (
     "You tidy a memory. If the notes are about one matter and agree, merge them into one "
     "sentence that keeps every name, number, date and reason, and adds nothing. Answer with the "
@@ -97,8 +97,8 @@ def compact(actor: Principal, arguments: CompactArguments) -> Reply[Compacted]:
     repeats = _repeats(notes, actor)
     into = {note.pk: kept.pk for kept, others in repeats for note in others}
     rest = [note for note in notes if note.pk not in into and note.trust == Trust.AGENT]
-    clusters = islice(_clusters(rest[:MAX_COMPARED]), MAX_CLUSTERS) if arguments.deep else ()
-    merges = [(text, cluster) for cluster in clusters if (text := _merged(cluster))]
+    related = islice(_clusters(rest[:MAX_COMPARED]), MAX_CLUSTERS) if arguments.deep else ()
+    merges = [(text, cluster) for cluster in related if (text := _merged(cluster))]
     groups = [Folding(kept=kept.shown, folded=[n.shown for n in rest]) for kept, rest in repeats]
     merged = [Folding(kept={"content": t}, folded=[n.shown for n in c]) for t, c in merges]
     if not arguments.is_dry:
@@ -155,19 +155,8 @@ def _repeats(notes: list[_Note], actor: Principal) -> list[tuple[_Note, list[_No
 
 
 def _clusters(notes: list[_Note]) -> Iterator[list[_Note]]:
-    waiting = {note: set(terms_of(note.text)) for note in notes}
-    for seed in notes:
-        if (terms := waiting.pop(seed, None)) is None:
-            continue
-        related = [
-            note
-            for note, others in waiting.items()
-            if note.context == seed.context and len(terms & others) >= RELATED * len(terms | others)
-        ][: LARGEST_CLUSTER - 1]
-        for note in related:
-            del waiting[note]
-        if related:
-            yield [seed, *related]
+    related = clusters(notes, lambda note: (note.context, note.text), RELATED)
+    return (group[:LARGEST_CLUSTER] for group in related if len(group) > 1)
 
 
 def _merged(cluster: list[_Note]) -> str | None:

@@ -8,10 +8,10 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory.models import Decay, Episode, FactVersion
-from memoryproject.operations.browse.paging import Offset
 from memoryproject.operations.framework.arguments import Arguments
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.excerpts import opening, summary_of
+from memoryproject.operations.framework.paging import Offset
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from retrieval import ageing
 

@@ -6,9 +6,10 @@ from typing_extensions import TypedDict
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from memory import lifecycle
 from memory.batches import batches
 from memory.bulk import BATCH
-from memory.models import Decay, Fact
+from memory.models import Decay
 from memoryproject.operations.framework.confirmation import Consent
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
@@ -38,7 +39,7 @@ def recompute_decay(actor: Principal, arguments: Consent) -> Reply[Recomputed]:
     moved = [(pk, share) for pk, share, old in steps if share != old]
     if not arguments.dry_run:
         for batch in batches(moved, BATCH):
-            _store(actor.tenant_id, dict(batch))
+            lifecycle.store_decay(actor.tenant_id, dict(batch))
     lowered = sum(share < old for _, share, old in steps)
     counts: Recomputed = {
         "dry_run": arguments.dry_run,
@@ -47,18 +48,3 @@ def recompute_decay(actor: Principal, arguments: Consent) -> Reply[Recomputed]:
         "raised": len(moved) - lowered,
     }
     return reply(counts)
-
-
-def _store(tenant_id: int, shares: dict[int, float]) -> None:
-    with tenant_scope(tenant_id):
-        # Skips what has been erased meanwhile, or is being.
-        facts = Fact.objects.filter(pk__in=shares).select_for_update(no_key=True, skip_locked=True)
-        Decay.objects.bulk_create(
-            [
-                Decay(tenant_id=tenant_id, fact_id=pk, share=shares[pk])
-                for pk in facts.values_list("pk", flat=True)
-            ],
-            update_conflicts=True,
-            unique_fields=["tenant", "fact"],
-            update_fields=["share"],
-        )

@@ -8,11 +8,11 @@ from typing_extensions import TypedDict
 from accounts.errors import Forbidden, NotFound
 from accounts.principal import Principal, Trust
 from accounts.scope import tenant_scope
-from memory import ids
+from memory import ids, lifecycle
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write, writing
-from memory.drafts import Draft
-from memory.models import Episode, FactType, Ruling
+from memory.models import Episode, FactType
+from memory.sources.drafts import Draft
 from memoryproject.models import Job
 from memoryproject.operations.framework.arguments import Arguments, Text, id_of
 from memoryproject.operations.framework.declaration import operation
@@ -104,8 +104,7 @@ def _candidate(actor: Principal, procedure_id: str) -> list[Lesson]:
 
 
 def _rule(write: Write, group: list[Lesson], promoted: Episode | None) -> None:
-    author = write.actor.author
-    write.add([Ruling(fact_id=lesson.pk, promoted=promoted, author=author) for lesson in group])
+    lifecycle.rule(write, [lesson.pk for lesson in group], promoted)
 
 
 def _id_of(reader: Principal, group: list[Lesson]) -> str:

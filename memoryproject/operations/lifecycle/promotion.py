@@ -17,9 +17,9 @@ from extraction.notes import with_item
 from extraction.segmentation import split
 from memory.batches import batches
 from memory.claims.statements import Stance
-from memory.drafts import Draft
 from memory.models import Claim, FactType, Form
 from memory.redaction import redact
+from memory.sources.drafts import Draft
 from memoryproject.operations.browse import catalogue
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction.files import vault_folder
-from memory import archive
+from memory import lifecycle
 from memory.clock import writing
 from memory.models import FactVersion
 from memoryproject.operations.framework.declaration import operation
@@ -35,7 +35,7 @@ def retention(actor: Principal, arguments: RetentionArguments) -> Reply[Retired]
         due = FactVersion.objects.filter(fact__episode__in=episodes, known_to=None, archived=False)
         threads = dict(due.values_list("fact_id", "fact__episode__source__thread"))
         if write:
-            archive.archive(write, list(threads))
+            lifecycle.archive(write, list(threads))
     retired: Retired = {
         "dry_run": arguments.is_dry,
         "pages": sorted({*map(vault.path_of, threads.values())}),

@@ -8,9 +8,10 @@ from typing_extensions import TypedDict
 from accounts.models import User
 from memoryproject.models import Job
 from memoryproject.operations.framework.arguments import Arguments, Label, Many
+from memoryproject.operations.framework.paging import Id
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.operator import service, tenants
-from memoryproject.operations.operator.permissions import ById, Id
+from memoryproject.operations.operator.permissions import ById
 from memoryproject.operations.operator.rows import Row, invitation_row, plan_row, tenant_row
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]

@@ -13,7 +13,8 @@ from accounts.models import Tenant, User
 from accounts.scope import tenant_scope
 from memory.models import Claim, Entity, Episode, Fact, Triple
 from memoryproject.operations.framework.arguments import Label
-from memoryproject.operations.operator.permissions import Page, note
+from memoryproject.operations.framework.paging import PagingById
+from memoryproject.operations.operator.permissions import note
 from retrieval.embedders import Recipe
 from retrieval.models import Passage, Space, Vector
 
@@ -50,7 +51,7 @@ KINDS = {
 }
 
 
-class Search(Page):
+class Search(PagingById):
     q: Label | None = Field(
         None, description="Text to find; or a public id, which gives that row with its whole text."
     )

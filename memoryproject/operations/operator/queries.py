@@ -8,13 +8,14 @@ from accounts.plans import default_plan
 from memoryproject.models import Job
 from memoryproject.operations.framework import quotas
 from memoryproject.operations.framework.arguments import Label
+from memoryproject.operations.framework.paging import Id, PagingById
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.operator import inspection, tenants
-from memoryproject.operations.operator.permissions import ById, Id, Page, require_operator
+from memoryproject.operations.operator.permissions import ById, require_operator
 from memoryproject.operations.operator.rows import Row, invitation_row, plan_row, tenant_row
 
 
-class Tenants(Page):
+class Tenants(PagingById):
     slug: Label | None = None
     state: Tenant.State | None = None
 
@@ -23,12 +24,12 @@ class Look(ById, inspection.Search):
     kind: Label = Field(description=f"One of {', '.join(inspection.KINDS)}.")
 
 
-class Jobs(Page):
+class Jobs(PagingById):
     tenant_id: Id | None = None
     state: Job.State | None = None
 
 
-class AuditEntries(Page):
+class AuditEntries(PagingById):
     tenant_id: Id | None = None
     action: Label | None = None
     actor: Label | None = None
@@ -65,7 +66,7 @@ def list_plans(operator: User) -> Reply[list[Row]]:
     return reply([plan_row(plan) for plan in Plan.objects.order_by("name")])
 
 
-def list_invitations(operator: User, arguments: Page) -> Reply[list[Row]]:
+def list_invitations(operator: User, arguments: PagingById) -> Reply[list[Row]]:
     """Invitations, newest first. The query takes `limit` and `before`."""
     require_operator(operator)
     return reply([invitation_row(each) for each in arguments.of(Invitation.objects.all())])

@@ -1,28 +1,26 @@
-import time
+"""`assemble_context`."""
+
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NotRequired, Self
 
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from accounts.scope import tenant_scope
-from memory.redaction import redact
 from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, Text
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Envelope, iso
+from memoryproject.operations.recall.finding import Recall, recalling
 from memoryproject.operations.recall.items import BYTES_PER_TOKEN, Item, fit, size_of
-from memoryproject.operations.recall.questions import question_of
-from memoryproject.operations.recall.tenant_state import state_of
 from memoryproject.operations.recall.views import ViewFields, view_of
 from retrieval import usage
-from retrieval.embedders import query_embedding
 from retrieval.facts import fade
 from retrieval.filters import Filters
 from retrieval.lazy_model import ModelUnavailable
 from retrieval.ranking import reranking
 from retrieval.ranking.evidence import Evidence
-from retrieval.search import Found, search
+from retrieval.search import Found
 from retrieval.views import ViewMode
 
 GUIDANCE = {
@@ -88,54 +86,38 @@ def assemble_context(reader: Principal, arguments: RecallArguments) -> Context:
     """
     if arguments.project:
         reader.require_project(arguments.project)
-    started, query = time.perf_counter(), redact(arguments.query)
     reranker, errors = _reranker() if arguments.rerank else (None, [])
-    begun = query_embedding.Embedding(reader, query)
-    with tenant_scope(reader.tenant_id):
-        standing = state_of(reader)
-        embedding = begun.in_space(standing.space)
-        filters = _filters(standing.present, arguments)
-        question = question_of(query, filters)
+    with recalling(reader, arguments.query) as recall:
+        filters = _filters(recall, arguments)
         ordinary = replace(filters, hides_archived=True)
-        view = view_of(arguments.view_mode, ordinary, query, arguments.budget)
-        if view.mode == "timeline":
-            question = replace(question, about_the_past=True, looks_back=True)
-        if not (question.looks_back or question.periods):
-            filters = ordinary
+        view = view_of(arguments.view_mode, ordinary, recall.query, arguments.budget)
+        search = partial(recall.search, looks_back=view.mode == "timeline")
         if view.hits is None:
-            found = search(filters, question, embedding, arguments.budget, reranker)
+            found = search(filters, arguments.budget, reranker=reranker)
         else:
             found = Found(view.hits, "found" if view.hits else "none")
         if not arguments.compact:
             fade([hit.best for hit in found.hits])
         advice = GUIDANCE.get(found.evidence)
         if arguments.as_of and found.evidence != "found":
-            known_now = replace(filters, known_at=standing.present.known_at)
-            if search(known_now, question, embedding, 1).evidence not in ("none", found.evidence):
+            known_now = replace(filters, known_at=recall.state.present.known_at)
+            if search(known_now, 1).evidence not in ("none", found.evidence):
                 advice = GUIDANCE["as_of"]
-    embedded = embedding.result()
+    pending = recall.state.pending
+    is_partial = pending or recall.embedding.result().is_missed or errors
     context: Context = {
-        "status": "partial" if standing.pending or embedded.is_missed or errors else "success",
+        "status": "partial" if is_partial else "success",
         "result": [],
         "evidence": found.evidence,
         "snapshot": _snapshot(filters),
         "omitted": len(found.hits),
-        "pending": standing.pending,
+        "pending": pending,
     }
     view.add_fields(context, arguments.max_tokens * BYTES_PER_TOKEN)
-    warnings = embedded.warnings + errors + standing.warnings
-    items = _filled(context, found, arguments, advice, warnings)["result"]
+    items = _filled(context, found, arguments, advice, recall.warnings + errors)["result"]
     view.arrange(context, items)
     usage.record_use(reader, [item["fact_id"] for item in items], usage.RECALLED)
-    usage.log_query(
-        reader,
-        query,
-        project=filters.project,
-        view_mode=view.mode,
-        evidence=found.evidence,
-        items=len(items),
-        seconds=time.perf_counter() - started,
-    )
+    recall.log(filters, view.mode, found.evidence, len(items))
     return context
 
 
@@ -146,11 +128,10 @@ def _reranker() -> tuple[reranking.CrossEncoder | None, list[str]]:
         return None, [f"Not reranked. {failure}"]
 
 
-def _filters(present: Filters, arguments: RecallArguments) -> Filters:
-    latest = present.known_at
-    return replace(
-        present,
-        known_at=min(arguments.known_at or arguments.as_of or latest, latest),
+def _filters(recall: Recall, arguments: RecallArguments) -> Filters:
+    present = recall.state.present
+    return recall.filters(
+        known_at=arguments.known_at or arguments.as_of,
         asked_at=arguments.asked_at or present.asked_at,
         valid_at=arguments.valid_at or arguments.as_of,
         project=arguments.project or present.reader.default_project,

@@ -11,9 +11,9 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal, Trust
 from accounts.scope import tenant_scope
 from memory import ids
-from memory.episodes import find_episode
 from memory.facts import find_fact
 from memory.models import Episode, Fact, FactVersion, Invalidation, Status
+from memory.sources.episodes import find_episode
 from memoryproject.operations.framework.arguments import Arguments, Many, id_of
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, iso, reply

@@ -1,19 +1,87 @@
-"""A recall for the operations that give its hits a shape of their own."""
+"""The body of every recall. `assemble_context` and the other toolsets each shape what it finds."""
 
 import time
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from extraction.claims import slots_asked
 from memory.redaction import redact
-from memoryproject.operations.recall.questions import question_of
-from memoryproject.operations.recall.tenant_state import state_of
+from memoryproject.operations.recall.tenant_state import TenantState, state_of
 from retrieval import usage
-from retrieval.embedders import query_embedding
+from retrieval.embedders.query_embedding import Embedding, Meaning
+from retrieval.filters import Filters
+from retrieval.question import Question, read_question
 from retrieval.ranking.evidence import Evidence
 from retrieval.ranking.hits import Hit
-from retrieval.search import search
+from retrieval.ranking.reranking import CrossEncoder
+from retrieval.search import Found, search
+
+
+@dataclass(frozen=True)
+class Recall:
+    """One query, from when its embedding is begun until it is logged."""
+
+    query: str
+    state: TenantState
+    embedding: Future[Meaning]
+    started: float
+
+    def filters(self, *, known_at: datetime | None = None, **fields: Any) -> Filters:
+        latest = self.state.present.known_at
+        return replace(self.state.present, known_at=min(known_at or latest, latest), **fields)
+
+    def search(
+        self,
+        filters: Filters,
+        budget: int,
+        *,
+        looks_back: bool = False,
+        with_archived: bool = False,
+        reranker: CrossEncoder | None = None,
+    ) -> Found:
+        """Archived facts are searched if asked for, or if the question is about an earlier time."""
+        question = self._question(filters)
+        if looks_back:
+            question = replace(question, about_the_past=True, looks_back=True)
+        hides_archived = not (with_archived or question.looks_back or question.periods)
+        filters = replace(filters, hides_archived=hides_archived)
+        return search(filters, question, self.embedding, budget, reranker)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.embedding.result().warnings + self.state.warnings
+
+    def log(self, filters: Filters, view_mode: str, evidence: Evidence, items: int) -> None:
+        usage.log_query(
+            filters.reader,
+            self.query,
+            project=filters.project,
+            view_mode=view_mode,
+            evidence=evidence,
+            items=items,
+            seconds=time.perf_counter() - self.started,
+        )
+
+    def _question(self, filters: Filters) -> Question:
+        asked_at = filters.asked_at.astimezone(filters.reader.zone)
+        slots = frozenset(slots_asked(self.query, filters.reader.author, asked_at))
+        return replace(read_question(self.query, asked_at), slots=slots)
+
+
+@contextmanager
+def recalling(reader: Principal, query: str) -> Iterator[Recall]:
+    """The block runs in the tenant's scope, while the query is embedded on another thread."""
+    started, query = time.perf_counter(), redact(query)
+    begun = Embedding(reader, query)
+    with tenant_scope(reader.tenant_id):
+        state = state_of(reader)
+        yield Recall(query, state, begun.in_space(state.space), started)
 
 
 @dataclass(frozen=True)
@@ -32,31 +100,15 @@ def find(
     looks_back: bool = False,
     with_archived: bool = False,
     is_logged: bool = True,
-    **filters: Any,
+    **fields: Any,
 ) -> Finding:
-    """`filters` are fields of the lens. The reader's default project is not one unless given."""
-    started, query = time.perf_counter(), redact(query)
-    begun = query_embedding.Embedding(reader, query)
-    with tenant_scope(reader.tenant_id):
-        standing = state_of(reader)
-        embedding = begun.in_space(standing.space)
-        filters = replace(standing.present, hides_archived=not with_archived, **filters)
-        question = question_of(query, filters)
-        if looks_back:
-            question = replace(question, about_the_past=True, looks_back=True)
-        found = search(filters, question, embedding, budget)
+    """`fields` are those of `Filters`. The reader's default project applies only if given."""
+    with recalling(reader, query) as recall:
+        filters = recall.filters(**fields)
+        found = recall.search(filters, budget, looks_back=looks_back, with_archived=with_archived)
     if is_logged:
-        usage.log_query(
-            reader,
-            query,
-            project=filters.project,
-            view_mode="timeline" if looks_back else "ranked",
-            evidence=found.evidence,
-            items=len(found.hits),
-            seconds=time.perf_counter() - started,
-        )
-    warnings = embedding.result().warnings + standing.warnings
-    return Finding(found.hits, found.evidence, standing.pending, warnings)
+        recall.log(filters, "timeline" if looks_back else "ranked", found.evidence, len(found.hits))
+    return Finding(found.hits, found.evidence, recall.state.pending, recall.warnings)
 
 
 def mark_recalled(reader: Principal, shown: list[Hit]) -> None:

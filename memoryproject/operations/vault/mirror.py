@@ -14,13 +14,14 @@ from accounts.principal import Principal, Trust
 from extraction.files.vault_folder import Page, day_of
 from extraction.notes import Entry, entries_of
 from extraction.segmentation import split
-from memory import duplicates, ids, removals
+from memory import duplicates, ids
 from memory.clock import writing
-from memory.drafts import Draft
-from memory.episodes import Stored
 from memory.erasure import tombstones
 from memory.erasure.wording import blanked
 from memory.models import Episode
+from memory.sources import removals
+from memory.sources.drafts import Draft
+from memory.sources.episodes import Stored
 from memoryproject.operations.imports.erased import unerased
 from memoryproject.operations.write.storing import store_drafts
 

@@ -16,7 +16,7 @@ from accounts.tenants import LOCAL, slug_of
 from extraction.files import vault_folder
 from extraction.files.vault_folder import Page, Sample
 from memory.clock import writing
-from memory.episodes import Stored
+from memory.sources.episodes import Stored
 from memoryproject.operations.vault.mirror import Vault, mirror, stamp_of, vault_episodes
 from memoryproject.operations.write.repositories import home_project
 

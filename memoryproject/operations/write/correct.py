@@ -8,8 +8,8 @@ from accounts.errors import Forbidden, Invalid
 from accounts.principal import Principal
 from memory import facts
 from memory.clock import writing
-from memory.drafts import Draft
 from memory.models import Fact
+from memory.sources.drafts import Draft
 from memoryproject.operations.framework.arguments import Arguments, Moment, Text, id_of
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply

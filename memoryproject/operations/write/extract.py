@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction import entity_linking
-from memory.episodes import find_episode
 from memory.models import Episode, FactVersion
+from memory.sources.episodes import find_episode
 from memoryproject.operations.framework import quotas
 from memoryproject.operations.framework.arguments import Label, Many, Text, id_of
 from memoryproject.operations.framework.declaration import operation

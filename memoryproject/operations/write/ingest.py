@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from accounts.principal import Principal
-from memory.drafts import Draft
+from memory.sources.drafts import Draft
 from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, Text
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, iso, reply

@@ -14,6 +14,7 @@ from extraction.transcripts.projects import repository_of
 from extraction.transcripts.turns import label
 from memory.models import Repository
 from memory.redaction import redact
+from memory.sources import repositories
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
@@ -29,21 +30,8 @@ class LocateArguments(Arguments):
 @operation(writes=True)
 def locate_project(actor: Principal, arguments: LocateArguments) -> Reply[str]:
     """Record where a project's repository is, so that a search across projects can lead there."""
-    locate(actor, arguments.project, arguments.repo_root)
+    repositories.record(actor, arguments.project, arguments.repo_root)
     return reply(arguments.repo_root)
-
-
-def locate(actor: Principal, project: str, root: str) -> None:
-    actor.require_write()
-    actor.require_project(project)
-    row = Repository(tenant_id=actor.tenant_id, project=redact(project), root=redact(root))
-    with tenant_scope(actor.tenant_id):
-        Repository.objects.bulk_create(
-            [row],
-            update_conflicts=True,
-            unique_fields=["tenant", "project"],
-            update_fields=["root"],
-        )
 
 
 @cache
@@ -53,7 +41,7 @@ def locate_here(actor: Principal) -> None:
         project = actor.default_project or label(root.name)
         # --project may name any project, so it moves none that has been seen elsewhere.
         if project == label(root.name) or not roots_of(actor, [project]):
-            locate(actor, project, str(root))
+            repositories.record(actor, project, str(root))
 
 
 def roots_of(reader: Principal, projects: Collection[str]) -> dict[str, str]:

@@ -2,32 +2,32 @@
 
 from collections.abc import Sequence
 
+from django.db import transaction
+
 from accounts.principal import Principal
 from extraction.segmentation import split
-from memory import episodes
 from memory.clock import writing
-from memory.drafts import Draft
-from memory.episodes import Stored
-from memoryproject.models import Job
+from memory.sources import episodes
+from memory.sources.drafts import Draft
+from memory.sources.episodes import Stored
 from memoryproject.operations.framework import quotas
-from memoryproject.operations.jobs import jobs, runner
+from memoryproject.operations.jobs import jobs
+from memoryproject.operations.write.repeats import Repeats
 from retrieval.index.indexing import index
-
-# How far a repeat looks back for news that has not been read yet.
-MAX_UNREAD = 200
 
 
 def store_draft(actor: Principal, draft: Draft, *, wake: bool = True) -> Stored:
-    """An undated repeat is news if what came between ended it, so that is read before deciding."""
-    (stored,) = store_drafts(actor, [draft], wake=wake)
-    if not stored.is_new and draft.t_ref is None:
-        reading = jobs.waiting(actor.tenant_id).filter(kind=Job.Kind.EXTRACT)
-        unread = reading.filter(episode_id__gte=stored.episode.pk)
-        pks = list(unread.order_by("pk").values_list("pk", flat=True)[:MAX_UNREAD])
-        if unread.filter(episode_id__gt=stored.episode.pk).exists():
-            runner.run_now(actor.tenant_id, unread.filter(pk__in=pks))
-            (stored,) = store_drafts(actor, [draft], wake=wake)
-    return stored
+    actor.require_write()
+    drafts = [draft]
+    (run,) = Repeats(actor).runs(drafts)
+    return store_drafts(actor, drafts[run], wake=wake)[0]
+
+
+def require_room(actor: Principal, drafts: Sequence[Draft]) -> None:
+    """Raises what storing them all would, and stores nothing."""
+    with writing(actor):
+        store_drafts(actor, drafts, wake=False)
+        transaction.set_rollback(True)
 
 
 def store_drafts(actor: Principal, drafts: Sequence[Draft], *, wake: bool = True) -> list[Stored]:

@@ -9,7 +9,7 @@ from django.conf import settings
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from accounts.errors import Invalid
-from memory import export_format
+from memory.export import file_format
 from memoryproject.datafolder.secrets import NAMES, generated_secrets
 from memoryproject.settings import environment
 
@@ -49,7 +49,7 @@ def fingerprint(secret: str) -> str:
 
 def verified(file: IO[bytes]) -> tuple[zipfile.ZipFile, Manifest]:
     """Reads all of it once, so that damage shows before anything is changed."""
-    if export_format.is_export(file.read(100)):
+    if file_format.is_export(file.read(100)):
         raise Invalid("The file is an export, not a backup.", guidance="Add --export.")
     try:
         archive = zipfile.ZipFile(file)

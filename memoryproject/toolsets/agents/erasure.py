@@ -7,7 +7,7 @@ from accounts.errors import Forbidden, Invalid, TooLarge
 from accounts.models import Tenant
 from accounts.principal import Principal
 from accounts.tenants import LOCAL
-from memory.export_format import MEDIA_TYPE
+from memory.export.file_format import MEDIA_TYPE
 from memoryproject.operations.erasure.delete_tenant import close_tenant, purge_tenant
 from memoryproject.operations.erasure.erase import EraseArguments, erase
 from memoryproject.operations.erasure.export import export

@@ -90,7 +90,7 @@ def recall(caller: Principal, arguments: RecallArguments) -> Recollection:
     reader = within(caller, arguments.tenant_id)
     with tenant_scope(reader.tenant_id):
         scope = find_scope(reader, arguments.agent_id, arguments.thread_id)
-    filters: dict[str, Any] = (
+    narrowed: dict[str, Any] = (
         {"thread_prefix": scope.label} if scope else {"project": reader.default_project}
     )
     is_filtered = arguments.kind or arguments.status
@@ -100,7 +100,7 @@ def recall(caller: Principal, arguments: RecallArguments) -> Recollection:
         arguments.query,
         depth,
         with_archived=arguments.status == projections.ARCHIVED,
-        **filters,
+        **narrowed,
     )
     with tenant_scope(reader.tenant_id):
         filters = filters_on(reader, "")

@@ -12,9 +12,9 @@ from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory import ids
 from memory.clock import writing
-from memory.drafts import Draft
 from memory.models import Observation
 from memory.redaction import redact
+from memory.sources.drafts import Draft
 from memoryproject.operations.framework import quotas
 from memoryproject.operations.framework.arguments import Label, Moment, Text
 from memoryproject.operations.framework.declaration import operation

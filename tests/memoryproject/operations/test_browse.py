@@ -11,7 +11,7 @@ from memoryproject.operations.browse.graph import edge_details, neighbours, path
 from memoryproject.operations.browse.inspector import inspect
 from memoryproject.operations.browse.names import find_entities
 from memoryproject.operations.browse.overview import overview
-from memoryproject.operations.browse.review import review_queue
+from memoryproject.operations.write.proposals import list_proposals
 from tests.support.cast import Caller
 
 
@@ -141,7 +141,7 @@ def test_a_path_and_the_facts_under_its_edges(story):
 
 
 def test_the_queue_and_the_overview_count_a_conflict(story):
-    (question,) = view(story, review_queue)["questions"]["entries"]
+    (question,) = view(story, list_proposals)
     assert {question["target_value"], question["candidate_value"]} == {"Lisbon", "Oslo"}
     seen = view(story, overview)
     assert seen["facts"] == {
@@ -162,7 +162,7 @@ def test_no_view_shows_what_the_caller_may_not_read(story, outsider, stranger):
     tom, always = entity(story, "Tom"), {"as_of_left": "2000-01-01", "as_of_right": "2999-01-01"}
     asked = [
         (overview, {}),
-        (review_queue, {}),
+        (list_proposals, {}),
         (latest_episodes, {}),
         (neighbours, {}),
         (find_entities, {"name": "o"}),

@@ -7,8 +7,8 @@ from django.test import override_settings
 
 from accounts.errors import Conflict, Forbidden, NotFound
 from accounts.principal import Trust
-from memory.drafts import Draft
 from memory.models import Entity
+from memory.sources.drafts import Draft
 from memoryproject.operations.jobs.reprocess import reprocess
 from memoryproject.operations.write.entities import unmerge_entity
 from memoryproject.operations.write.storing import store_drafts

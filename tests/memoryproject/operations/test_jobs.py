@@ -7,7 +7,7 @@ from django.db.models.functions import Now
 from django.test import override_settings
 from django_q.models import OrmQ
 
-from memory.drafts import Draft
+from memory.sources.drafts import Draft
 from memoryproject.models import Job
 from memoryproject.operations.jobs import import_runner, jobs, runner
 from memoryproject.operations.write.storing import store_drafts

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memory import archive
+from memory import lifecycle
 from memory.clock import writing
 from memory.models import Fact
 from memoryproject.operations.imports.paths import import_paths
@@ -84,7 +84,7 @@ def test_memories_are_listed_counted_and_traced(shop, connect):
     session = connect("projects", shop)
     ask = asking(session)
     with writing(shop.principal) as write:
-        archive.archive(write, [Fact.objects.get(text__contains="Stripe").pk])
+        lifecycle.archive(write, [Fact.objects.get(text__contains="Stripe").pk])
 
     def summaries(**arguments):
         return [

@@ -8,7 +8,7 @@ from tests.support.installation import Installation
 
 pytestmark = pytest.mark.slow
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[3]
 
 
 def test_a_wheel_works_outside_the_checkout(tmp_path):

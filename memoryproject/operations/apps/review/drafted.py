@@ -7,8 +7,8 @@ from accounts.errors import Conflict
 from accounts.principal import Principal
 from extraction.segmentation import split
 from memory import ids
-from memory.drafts import Draft
 from memory.models import Form
+from memory.sources.drafts import Draft
 from memoryproject.operations.apps.app import Outcome, State
 from memoryproject.operations.apps.arguments import OpenArguments
 from memoryproject.operations.apps.review.items import Item, pending, require_few

@@ -2,9 +2,9 @@
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from memory.episodes import find_episode
 from memory.facts import find_fact
 from memory.models import Fact
+from memory.sources.episodes import find_episode
 from memoryproject.operations.apps.app import Outcome, State
 from memoryproject.operations.apps.arguments import MAX_ITEMS, OpenArguments
 from memoryproject.operations.apps.review.items import Item, pending, require_few

@@ -15,9 +15,9 @@ from accounts.errors import Forbidden, Invalid, NotFound
 from accounts.models import Tenant
 from accounts.principal import Trust
 from memory.clock import writing
-from memory.drafts import Draft
 from memory.duplicates import fold
 from memory.models import Entity, Episode, Fact, FactVersion, Source
+from memory.sources.drafts import Draft
 from memoryproject.client.hooks.clients import LocalMemory
 from memoryproject.datafolder.folder import Folder
 from memoryproject.datafolder.spool import Spool, lines_of

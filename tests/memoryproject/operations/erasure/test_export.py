@@ -14,7 +14,7 @@ from accounts.models import Membership, Plan, Seat, Tenant, User
 from accounts.tenants import owner_of, principal_of
 from memory.clock import last_stamp
 from memory.erasure.table_policy import exported as exported_tables
-from memory.export_format import verified_header
+from memory.export.file_format import verified_header
 from memoryproject.operations.erasure import export as exporting
 from memoryproject.operations.erasure.restore_export import restore_export
 from memoryproject.operations.jobs.reprocess import reprocess

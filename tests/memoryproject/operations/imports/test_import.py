@@ -7,12 +7,13 @@ import os
 import pytest
 
 from accounts.errors import Forbidden, TooLarge
-from memory.drafts import Draft
 from memory.models import Episode, Fact
-from memoryproject.operations.imports import contents, importer, repeats
+from memory.sources.drafts import Draft
+from memoryproject.operations.imports import contents, importer
 from memoryproject.operations.imports.paths import import_paths
 from memoryproject.operations.imports.uploads import import_upload
 from memoryproject.operations.jobs import import_runner, jobs
+from memoryproject.operations.write import repeats
 from retrieval.models import Passage
 from tests.support import documents
 
@@ -266,6 +267,6 @@ def test_an_upload_reads_what_came_between_or_says_that_it_could_not(owner, monk
     owner.remember("Alice works at Acme.")
     reply = upload(owner, "a.jsonl", employers("Globex", "Acme", "Globex"))
     assert (reply["result"]["episodes"], reply.get("warnings", [])) == (3, [])
-    monkeypatch.setattr(repeats, "MAX_READ_BY_AN_UPLOAD", 0)
+    monkeypatch.setattr(repeats, "MAX_JOBS_OF_A_REQUEST", 0)
     reply = upload(owner, "b.jsonl", employers("Initech", "Globex"))
     assert reply["warnings"] == [f"b.jsonl: {repeats.WARNING}"]

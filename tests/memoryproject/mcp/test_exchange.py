@@ -1,12 +1,13 @@
-"""A plain recall skips the SDK, and must be answered exactly as the SDK would."""
+"""A tool call skips the SDK's transport, and must be answered exactly as that would."""
 
 import json
 
 import anyio
 import pytest
 from django.test import AsyncRequestFactory
+from starlette.requests import Request
 
-from memoryproject.mcp import shortcut, view
+from memoryproject.mcp import single_call, view
 
 RECALL = {"name": "assemble_context", "arguments": {"query": "kiln", "asked_at": "2030-01-01"}}
 
@@ -26,6 +27,10 @@ def post(owner, params=RECALL, revision="2025-06-18", **fields):
     return request
 
 
+def tool_call(request):
+    return single_call._tool_call(Request(request.scope), request.body)
+
+
 @pytest.mark.parametrize("revision", ["2025-03-26", "2025-06-18", "2025-11-25"])
 @pytest.mark.parametrize(
     "params",
@@ -33,13 +38,20 @@ def post(owner, params=RECALL, revision="2025-06-18", **fields):
         RECALL,
         RECALL | {"arguments": {"qurey": "kiln"}},
         RECALL | {"_meta": {"progressToken": 2, "host/id": "a"}},
+        RECALL | {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}},
+        RECALL | {"_meta": {"progressToken": []}},
+        RECALL | {"task": {}},
+        RECALL | {"name": "ingest"},
+        RECALL | {"name": "no_such_tool"},
+        RECALL | {"arguments": []},
+        RECALL | {"arguments": {"query": json.loads("[" * 70 + "]" * 70)}},
     ],
 )
-def test_the_shortcut_answers_as_the_sdk_does(owner, monkeypatch, params, revision):
+def test_a_call_is_answered_as_the_transport_would(owner, monkeypatch, params, revision):
     owner.ingest("The kiln is in the barn 🏺.")
-    assert shortcut.plain_recall(post(owner, params, revision))
+    assert tool_call(post(owner, params, revision))
     quick = anyio.run(view.mcp, post(owner, params, revision))
-    monkeypatch.setattr(shortcut, "LONGEST_BODY", 0)
+    monkeypatch.setattr(single_call, "_tool_call", lambda request, body: None)
     full = anyio.run(view.mcp, post(owner, params, revision))
     assert (quick.status_code, quick["Content-Type"]) == (full.status_code, full["Content-Type"])
     assert json.loads(quick.content) == json.loads(full.content)
@@ -53,13 +65,7 @@ def test_the_shortcut_answers_as_the_sdk_does(owner, monkeypatch, params, revisi
         {"id": True},
         {"id": "\ud83d"},
         {"jsonrpc": "1.0"},
-        {"params": RECALL | {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}},
-        {"params": RECALL | {"_meta": {"progressToken": []}}},
-        {"params": RECALL | {"task": {}}},
-        {"params": RECALL | {"name": "ingest"}},
-        {"params": RECALL | {"arguments": []}},
-        {"params": RECALL | {"arguments": {"query": json.loads("[" * 70 + "]" * 70)}}},
     ],
 )
-def test_anything_unusual_is_left_to_the_sdk(owner, unusual):
-    assert shortcut.plain_recall(post(owner, **unusual)) is None
+def test_anything_unusual_is_left_to_the_transport(owner, unusual):
+    assert tool_call(post(owner, **unusual)) is None

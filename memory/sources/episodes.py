@@ -8,11 +8,12 @@ from django.db import connection
 
 from accounts.errors import NotFound
 from accounts.principal import Principal
+from accounts.scope import tenant_scope
 from memory import facts, ids
 from memory.clock import Write
-from memory.drafts import Draft, Piece, speaks_as_author
 from memory.erasure import tombstones
 from memory.models import Episode, Fact, Source
+from memory.sources.drafts import Draft, Piece, speaks_as_author
 
 
 @dataclass
@@ -41,18 +42,25 @@ def store(write: Write, drafts: Sequence[tuple[Draft, Sequence[Piece]]]) -> list
     return [outcome[index] for index in range(len(drafts))]
 
 
-def undated_repeats(actor: Principal, drafts: Sequence[Draft]) -> list[int]:
-    """The indexes of the drafts that are news only if their earlier facts have ended."""
+def undated_repeats(actor: Principal, drafts: Sequence[Draft]) -> dict[int, int]:
+    """The drafts that are news only if their earlier facts have ended.
+
+    By index, the id of the episode that said the same, or 0 if that is another of the drafts.
+    """
     if not any(map(_is_said_now, drafts)):
-        return []
+        return {}
     arrivals = [_arrival(actor, index, draft, ()) for index, draft in enumerate(drafts)]
     keys, tenant_id = {arrival.source.key for arrival in arrivals}, actor.tenant_id
     known = Episode.objects.filter(source__tenant_id=tenant_id, source__key__in=keys)
-    said, repeats = set(known.values_list("source__key", "digest")), []
+    with tenant_scope(tenant_id):
+        rows = known.order_by("pk").values_list("source__key", "digest", "pk")
+        said = {(key, digest): pk for key, digest, pk in rows}
+    repeats = {}
     for arrival in arrivals:
-        if _is_said_now(arrival.draft) and (arrival.source.key, arrival.digest) in said:
-            repeats.append(arrival.index)
-        said.add((arrival.source.key, arrival.digest))
+        wording = arrival.source.key, arrival.digest
+        if _is_said_now(arrival.draft) and wording in said:
+            repeats[arrival.index] = said[wording]
+        said.setdefault(wording, 0)
     return repeats
 
 

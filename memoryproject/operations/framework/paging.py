@@ -1,14 +1,17 @@
-"""Long lists, a page at a time."""
+"""Long lists, a page at a time: by offset, or by id where the list grows at its head."""
 
 from collections.abc import Sequence
-from typing import Annotated, Generic, NotRequired, TypeVar
+from typing import Annotated, Any, Generic, NotRequired, TypeVar
 
+from django.db.models import QuerySet
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from memoryproject.operations.framework.arguments import Arguments
 
 Entry = TypeVar("Entry")
+LARGEST_ID = 2**63 - 1
+Id = Annotated[int, Field(ge=0, le=LARGEST_ID)]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
 
 
@@ -34,3 +37,18 @@ class Paging(Arguments):
         if len(fetched) > self.limit:
             page["next_offset"] = self.offset + self.limit
         return page
+
+
+class PagingById(Arguments):
+    limit: int = Field(50, ge=1, le=200)
+    before: Id | None = Field(None, description="The last `id` of the previous page.")
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """What a subclass adds, where it was given."""
+        return self.model_dump(exclude=set(PagingById.model_fields), exclude_none=True)
+
+    def of(self, rows: QuerySet[Any, Any]) -> list[Any]:
+        """Newest first."""
+        earlier = rows if self.before is None else rows.filter(pk__lt=self.before)
+        return list(earlier.order_by("-pk")[: self.limit])

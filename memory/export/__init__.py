@@ -1,0 +1,1 @@
+"""The export file, and loading one back."""

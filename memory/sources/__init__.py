@@ -1,0 +1,1 @@
+"""What comes in: drafts, episodes, and the files and repositories that they are from."""
