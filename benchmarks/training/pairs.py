@@ -1,0 +1,90 @@
+"""The judge's examples: the labelled pairs, and look-alikes for a larger model to label."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations
+
+import torch
+from torch import Tensor
+
+from benchmarks.training.examples import KEEPS, Examples, History, Said, relations_in
+from extraction.learned.inputs import Sentence
+from memory.kinds import LASTING, NEWS, Kind
+
+Pair = tuple[Sentence, Sentence]
+Embed = Callable[[Sequence[str]], Tensor]
+IDLE = (Kind.CHATTER, Kind.ADVICE)
+
+
+def grouped(examples: Examples) -> list[tuple[Pair, int]]:
+    return [
+        ((group.earlier.sentence, later.sentence), later.relations[group.earlier])
+        for group in examples.groups
+        for later in group.later
+    ]
+
+
+def labelled(examples: Examples, embed: Embed) -> list[tuple[Pair, int]]:
+    """A history gives its related pairs, and each sentence's nearest earlier ones as non-changes."""
+    found = grouped(examples)
+    for history in examples.histories:
+        related = relations_in(history)
+        near = {pair: KEEPS for pair in _neighbours(history, embed, 2) if pair not in related}
+        found += [
+            ((earlier.sentence, later.sentence), how)
+            for (earlier, later), how in (near | related).items()
+            if how is not None
+        ]
+    return found
+
+
+def look_alikes(examples: Examples, embed: Embed, unlabelled: Sequence[str]) -> list[Pair]:
+    found: list[Pair] = []
+    for group in examples.groups:
+        found += permutations([said.sentence for said in (group.earlier, *group.later)], 2)
+    for history in examples.histories:
+        for earlier, later in _neighbours(history, embed, 5):
+            found += [(earlier.sentence, later.sentence), (later.sentence, earlier.sentence)]
+    lasting = [said.sentence for said in examples.said if said.kind in (None, *LASTING)]
+    news = [said.sentence for said in examples.said if said.kind not in IDLE]
+    found += _nearest(lasting, news, embed, 7)
+    if others := [Sentence(text) for text in unlabelled]:
+        found += _nearest(others, others, embed, 1) + _nearest(lasting, others, embed, 1)
+    return list(dict.fromkeys(found))
+
+
+def varied(pair: Pair, contexts: Sequence[str]) -> Pair:
+    """Tidy and hasty typing mean the same, and what came before is often beside the point."""
+
+    def vary(sentence: Sentence) -> Sentence:
+        text, before = sentence.text, sentence.before
+        if random.random() < 0.1:
+            text = text.lower().rstrip(".")
+        if not before and random.random() < 0.15:
+            before = random.choice(contexts)
+        return Sentence(text, before)
+
+    return vary(pair[0]), vary(pair[1])
+
+
+def _neighbours(history: History, embed: Embed, each: int) -> Iterator[tuple[Said, Said]]:
+    said = [one for one in history.said if one.kind not in IDLE]
+    vectors = embed([one.sentence.text for one in said])
+    can_end = torch.tensor([one.kind in NEWS for one in said], device=vectors.device)
+    scores = ((vectors @ vectors.T + 2) * can_end).tril(-1)
+    best = scores.topk(each)
+    for later, values, rows in zip(said, best.values.tolist(), best.indices.tolist(), strict=True):
+        yield from ((said[row], later) for value, row in zip(values, rows, strict=True) if value)
+
+
+def _nearest(earlier: list[Sentence], later: list[Sentence], embed: Embed, each: int) -> list[Pair]:
+    ours, theirs = (embed([sentence.text for sentence in side]) for side in (earlier, later))
+    rows = [
+        row for share in ours.split(2048) for row in (share @ theirs.T).topk(each + 1)[1].tolist()
+    ]
+    return [
+        (sentence, later[at])
+        for sentence, nearest in zip(earlier, rows, strict=True)
+        for at in nearest
+        if later[at].text != sentence.text
+    ]

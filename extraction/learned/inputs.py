@@ -1,0 +1,71 @@
+"""What the models are shown, as token ids. Training uses this too, so the two cannot drift."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tokenizers import Tokenizer
+
+MAX_CONTEXT, MAX_SENTENCE, MAX_WINDOW = 20, 60, 200  # in tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    before: str = ""  # the sentence that led up to it, which an "it" may point to
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    sentences: Sequence[str]
+    is_assistant: bool = False
+    before: str = ""  # the end of the turn before
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    ids: list[int]
+    spans: list[tuple[int, int]]  # each sentence's tokens
+
+
+class Inputs:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+        self._start, self._end, self._mark = map(
+            tokenizer.token_to_id, ("[CLS]", "[SEP]", "[MASK]")
+        )
+        self.ids = lru_cache(4096)(self._ids)
+
+    def alone(self, text: str) -> list[int]:
+        return [self._start, *self._in_context(Sentence(text))]
+
+    def pair(self, earlier: Sentence, later: Sentence) -> list[int]:
+        return [self._start, *self._in_context(earlier), *self._in_context(later)]
+
+    def windows(self, turn: Turn) -> Iterator[Window]:
+        """A turn, in as many runs of whole sentences as it takes."""
+        window, before = None, turn.before
+        for sentence in turn.sentences:
+            ids = [*self.ids(sentence)[:MAX_SENTENCE], self._end]
+            if window and len(window.ids) + len(ids) > MAX_WINDOW:
+                yield window
+                window = None
+            if window is None:
+                role = self.ids("assistant" if turn.is_assistant else "user")
+                lead = [self._start, *self.ids(before)[-MAX_CONTEXT:], self._mark, *role]
+                window = Window(lead, [])
+            window.spans.append((len(window.ids), len(window.ids) + len(ids)))
+            window.ids.extend(ids)
+            before = sentence
+        if window:
+            yield window
+
+    def _in_context(self, sentence: Sentence) -> list[int]:
+        lead = [*self.ids(sentence.before)[-MAX_CONTEXT:], self._mark] if sentence.before else []
+        return [*lead, *self.ids(sentence.text)[:MAX_SENTENCE], self._end]
+
+    def _ids(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
+        return ids
