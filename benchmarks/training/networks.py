@@ -53,7 +53,7 @@ class Base:
 
 
 def _prune(tokenizer: dict) -> list[int]:
-    """Keeps the commonest pieces and the single letters. Rarer words are spelt in shorter pieces."""
+    """Keeps the commonest pieces and the single letters. Rarer words take shorter pieces."""
     pieces = tokenizer["model"]["vocab"]
     kept = [
         at
@@ -94,7 +94,7 @@ def train_for_int8(network: nn.Module) -> None:
 
 
 class _Layer(nn.Module):
-    """BERT's, or with `positions`, DeBERTa's. Those are projected once, and then learned as such."""
+    """BERT's, or with `positions`, DeBERTa's. Those are projected once, then learned as such."""
 
     def __init__(self, base: Base, number: int, positions: Tensor | None = None) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ def grouped(examples: Examples) -> list[tuple[Pair, int]]:
 
 
 def labelled(examples: Examples, embed: Embed) -> list[tuple[Pair, int]]:
-    """A history gives its related pairs, and each sentence's nearest earlier ones as non-changes."""
+    """A history gives its related pairs, and as non-changes each sentence's nearest others."""
     found = grouped(examples)
     for history in examples.histories:
         related = relations_in(history)

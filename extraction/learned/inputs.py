@@ -33,10 +33,9 @@ class Inputs:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
-        self._start, self._end, self._mark = map(
-            tokenizer.token_to_id, ("[CLS]", "[SEP]", "[MASK]")
-        )
         self.ids = lru_cache(4096)(self._ids)
+        self._start, self._end, self._mark = self.ids("[CLS][SEP][MASK]")
+        tokenizer.encode_special_tokens = True  # From here on, a typed "[SEP]" is only text.
 
     def alone(self, text: str) -> list[int]:
         return [self._start, *self._in_context(Sentence(text))]
