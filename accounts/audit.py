@@ -7,6 +7,6 @@ def record(action: str, *, actor: str, tenant_id: int | None = None, **details: 
     """Call in the transaction that does the deed.
 
     `action` reads like `key.revoke`. `actor` is a person's handle in hex, as in
-    `Principal.author`. `details` are JSON: ids and numbers, never text, addresses or secrets.
+    `Principal.member`. `details` are JSON: ids and numbers, never text, addresses or secrets.
     """
     AuditEntry.objects.create(action=action, actor=actor, tenant_id=tenant_id, details=details)

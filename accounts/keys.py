@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import prepared
+from accounts.end_users import acting_for
 from accounts.errors import NotFound, Unauthenticated
 from accounts.models import ApiKey, Membership, Tenant
 from accounts.models.people import Grant
@@ -32,6 +33,7 @@ def create_key(
     read_only: bool = False,
     projects: Collection[str] | None = None,
     allowed_tags: Collection[str] | None = None,
+    user_id: str = "",
     expires_at: datetime | None = None,
 ) -> tuple[ApiKey, str]:
     """The stored key, and its whole text, which can never be had again."""
@@ -44,6 +46,7 @@ def create_key(
         read_only=read_only,
         projects=None if projects is None else sorted(set(projects)),
         allowed_tags=None if allowed_tags is None else sorted(set(allowed_tags)),
+        user_id=user_id,
         expires_at=expires_at,
     )
     return key, f"{PREFIX}{key_id}_{secret}"
@@ -79,7 +82,7 @@ def authenticate(token: str) -> Principal:
     found = prepared.rows(
         """
         SELECT key.digest, key.last_used_at, key.read_only, key.projects, key.allowed_tags,
-               person.handle, tenant.state,
+               key.user_id, person.handle, tenant.state,
                tenant.id, tenant.id_key, tenant.time_zone, tenant.created_at, tenant.plan_id
         FROM accounts_apikey key
         JOIN accounts_membership membership ON membership.id = key.membership_id
@@ -92,17 +95,18 @@ def authenticate(token: str) -> Principal:
     )
     if not found or not hmac.compare_digest(found[0][0], digest(parts["secret"])):
         raise refusal
-    _, last_used_at, read_only, projects, tags, handle, state, *of_tenant = found[0]
+    _, last_used_at, read_only, projects, tags, user_id, handle, state, *of_tenant = found[0]
     require_active(state)
     note_use(ApiKey, last_used_at, key_id=parts["id"])
     pk, id_key, zone, since, plan_id = of_tenant
     tenant = Tenant(pk=pk, id_key=id_key, time_zone=zone, created_at=since, plan_id=plan_id)
-    return replace(
+    caller = replace(
         Principal.of(tenant, author=handle.hex),
         read_only=read_only,
         projects=None if projects is None else frozenset(projects),
         tags=None if tags is None else frozenset(tags),
     )
+    return acting_for(caller, user_id)
 
 
 def note_use(model: type[ApiKey | Grant], last_used_at: datetime | None, **which: str) -> None:

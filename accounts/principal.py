@@ -7,8 +7,12 @@ from zoneinfo import ZoneInfo
 
 from django.db import models
 
-from accounts.errors import Forbidden
+from accounts.errors import Forbidden, NotFound
 from accounts.models import Tenant
+from accounts.scope import NOBODY
+
+# The author of all that an end user says, so that "I" is one person whichever key stored it.
+END_USER = "0" * 32
 
 
 class Trust(models.IntegerChoices):
@@ -21,11 +25,17 @@ class Trust(models.IntegerChoices):
 
 @dataclass(frozen=True, kw_only=True)
 class Principal:
+    # Whose rows these are: the tenant's own, or one of its end users'.
     tenant_id: int
+    # The tenant itself, which has the plan, the keys, the members and the audit log.
+    root_id: int
+    user_id: str = ""
     id_key: bytes = field(repr=False)
     zone: ZoneInfo
     tenant_since: datetime
     plan_id: int | None = None
+    # The handle of the person behind the key. They are the author too, except for an end user.
+    member: str = ""
     author: str = ""
     trust: Trust = Trust.AGENT
     read_only: bool = False
@@ -38,13 +48,17 @@ class Principal:
     @classmethod
     def of(cls, tenant: Tenant, author: str = "") -> "Principal":
         """A caller with no limits inside `tenant`."""
+        root = tenant.parent or tenant
         return cls(
             tenant_id=tenant.pk,
+            root_id=root.pk,
+            user_id=tenant.user_id,
             id_key=bytes(tenant.id_key),
-            zone=ZoneInfo(tenant.time_zone),
-            tenant_since=tenant.created_at,
-            plan_id=tenant.plan_id,
-            author=author,
+            zone=ZoneInfo(root.time_zone),
+            tenant_since=root.created_at,
+            plan_id=root.plan_id,
+            member=author,
+            author=END_USER if tenant.parent else author,
         )
 
     @property
@@ -69,6 +83,10 @@ class Principal:
     def require_write(self) -> None:
         if self.read_only:
             raise Forbidden("This connection is read-only.")
+
+    def require_memory(self) -> None:
+        if self.tenant_id == NOBODY:
+            raise NotFound("user_id: nothing is stored for this end user.")
 
     def require_project(self, project: str) -> None:
         if self.projects is not None and project not in self.projects:

@@ -8,6 +8,9 @@ from django.db import connection, transaction
 
 from accounts.errors import Misconfigured
 
+# The tenant of an end user who has no row yet. Its scope shows no rows, and accepts none.
+NOBODY = 0
+
 _entered: ContextVar[int | None] = ContextVar("tenant", default=None)
 
 
@@ -25,7 +28,8 @@ def tenant_scope(tenant_id: int) -> Iterator[None]:
         with transaction.atomic():
             # Local to the transaction, so that a pooled connection carries no tenant onwards.
             with connection.cursor() as cursor:
-                cursor.execute("SELECT set_config('memory.tenant', %s, true)", [str(tenant_id)])
+                setting = "" if tenant_id == NOBODY else str(tenant_id)
+                cursor.execute("SELECT set_config('memory.tenant', %s, true)", [setting])
             yield
     finally:
         _entered.reset(token)

@@ -55,4 +55,4 @@ def _create(slug: str) -> None:
 
 
 def slug_of(caller: Principal) -> str:
-    return Tenant.objects.values_list("slug", flat=True).get(pk=caller.tenant_id)
+    return Tenant.objects.values_list("slug", flat=True).get(pk=caller.root_id)

@@ -38,6 +38,7 @@ class Write:
 def writing(actor: Principal, *, even_if_deleted: bool = False) -> Iterator[Write]:
     """One transaction under one stamp. The tenant's other writers wait, so run models first."""
     actor.require_write()
+    actor.require_memory()
     with tenant_scope(actor.tenant_id):
         # The row stays locked until commit, so stamps become visible in their own order.
         with connection.cursor() as cursor:
@@ -45,14 +46,14 @@ def writing(actor: Principal, *, even_if_deleted: bool = False) -> Iterator[Writ
             cursor.execute(
                 "INSERT INTO memory_clock AS clock (tenant_id) VALUES (%(tenant)s)"
                 " ON CONFLICT (tenant_id) DO UPDATE SET stamp = clock.stamp RETURNING stamp;"
-                " SELECT state FROM accounts_tenant WHERE id = %(tenant)s",
-                {"tenant": actor.tenant_id},
+                " SELECT state FROM accounts_tenant WHERE id IN (%(tenant)s, %(root)s)",
+                {"tenant": actor.tenant_id, "root": actor.root_id},
             )
             (stamp,) = cursor.fetchone()
             cursor.nextset()
-            (state,) = cursor.fetchone()
-        if state == Tenant.State.DELETED and not even_if_deleted:
-            require_active(state)
+            states = [state for (state,) in cursor.fetchall()]
+        if Tenant.State.DELETED in states and not even_if_deleted:
+            require_active(Tenant.State.DELETED)
         yield Write(actor, stamp)
 
 

@@ -70,6 +70,7 @@ class ApiKey(models.Model):
     # Null means no limit. An empty list of tags admits only untagged rows.
     projects = ArrayField(models.TextField(), null=True, blank=True)
     allowed_tags = ArrayField(models.TextField(), null=True, blank=True)
+    user_id = models.TextField(blank=True)  # the one end user that it acts as, if it is bound
     created_at = models.DateTimeField(db_default=Now(), editable=False)
     expires_at = models.DateTimeField(null=True, blank=True)
     last_used_at = models.DateTimeField(null=True, blank=True)

@@ -27,7 +27,7 @@ class Plan(models.Model):
 
 
 class Tenant(models.Model):
-    """One memory."""
+    """One memory. With a `parent`, that of one end user: see `accounts.end_users`."""
 
     class State(models.TextChoices):
         ACTIVE = "active"
@@ -41,6 +41,16 @@ class Tenant(models.Model):
     # Without a plan there are no quotas, and nothing is counted.
     plan = models.ForeignKey(Plan, models.PROTECT, null=True, blank=True, related_name="tenants")
     created_at = models.DateTimeField(db_default=Now(), editable=False)
+    parent = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="+")
+    # The application's own id for the end user. It is blank again once they have been erased.
+    user_id = models.TextField(blank=True, db_collation="C", editable=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["parent", "user_id"], condition=~models.Q(user_id=""), name="one_end_user"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.slug

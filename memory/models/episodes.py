@@ -44,6 +44,8 @@ class Episode(Record):
     claims = models.JSONField(default=list)
     # [offset, label] pairs in order, such as [0, "page 1"], for citations.
     locators = models.JSONField(default=list)
+    # The caller's own flat pairs. A fact has those of the latest episode that says it.
+    metadata = models.JSONField(default=dict)
 
     class Meta(Record.Meta):
         constraints = [

@@ -31,7 +31,8 @@ class TenantAdmin(OperatorAdmin):
     change_form_template = "admin/tenant.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tenant]:
-        return Tenant.objects.select_related("plan").prefetch_related("memberships__user")
+        tenants = Tenant.objects.filter(parent=None)
+        return tenants.select_related("plan").prefetch_related("memberships__user")
 
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view

@@ -82,6 +82,10 @@ class ToolCommand(Command):
         if arguments.get("content") == "-":
             arguments["content"] = sys.stdin.buffer.read().decode(errors="replace")
         jobs.keep_work_here(lambda tenant_id: None)
+        if arguments.get("user_id"):  # The jobs that the command does are then the end user's.
+            actor = self.operation.actor(
+                actor, self.operation.arguments.read(arguments, actor.zone)
+            )
         self.print(self.answer(actor, arguments))
 
     def answer(self, actor: Principal, arguments: dict[str, Any]) -> Mapping[str, Any]:

@@ -93,7 +93,7 @@ class Subscriptions:
         async def send(notification: types.ServerNotification) -> None:
             await context.session.send_notification(notification, context.request_id)
 
-        with _stream_of(watch.caller.tenant_id, access):
+        with _stream_of(watch.caller.root_id, access):
             await access.answer(lambda caller: watch.start(uris))
             honoured = types.SubscriptionFilter(resource_subscriptions=list(watch.digests) or None)
             agreed = types.SubscriptionsAcknowledgedNotificationParams(

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass, replace
 
+from accounts.end_users import acting_for
 from accounts.keys import create_key
 from accounts.models import Membership
 from accounts.principal import Principal
@@ -24,7 +25,13 @@ class Caller:
 
     def but(self, **limits):
         """The same person with another trust or a narrower key."""
+        if "author" in limits:
+            limits["member"] = limits["author"]
         return replace(self, principal=replace(self.principal, **limits))
+
+    def for_user(self, user_id):
+        """As a key that is bound to this end user."""
+        return replace(self, principal=acting_for(self.principal, user_id, create=True))
 
     def key(self, **limits):
         return create_key(owner=self.membership, **limits)[1]

@@ -24,7 +24,8 @@ class Command(base.Command):
             action = actions.add_parser(name, help=operation.description)
             base.add_tenant_flag(action, default=argparse.SUPPRESS)
             for argument in operation.arguments.model_fields:
-                action.add_argument(argument, metavar=argument.upper())
+                name = "--user-id" if argument == "user_id" else argument
+                action.add_argument(name, metavar=argument.upper())
 
     def handle(self, *args: Any, **options: Any) -> None:
         operation = ACTIONS[options["action"]]

@@ -23,6 +23,7 @@ class Command(base.Command):
         create.add_argument(
             "--allowed-tags", metavar="A,B", help="Hide rows that have any other policy tag."
         )
+        create.add_argument("--user-id", help="The one end user that the key can act as.")
         create.add_argument("--expires-at", metavar="TIME", help="ISO 8601. By default, never.")
         revoke = actions.add_parser("revoke", help="Stop a key from working.")
         revoke.add_argument("id")
@@ -39,6 +40,7 @@ class Command(base.Command):
                 "projects": options["project"],
                 "expires_at": options["expires_at"],
                 "allowed_tags": tags,
+                "user_id": options["user_id"],
             }
             limits = keys.KeyLimits.read(given, UTC)
             self.print(keys.issue_key(base.owner(options["tenant"], create=True), limits))

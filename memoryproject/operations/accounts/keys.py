@@ -11,7 +11,7 @@ from accounts.errors import Conflict, Invalid, NotFound
 from accounts.models import ApiKey, Membership
 from accounts.plans import Limit, require_room
 from accounts.roles import in_charge_of
-from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment
+from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, UserId
 from memoryproject.operations.framework.replies import Reply, iso, reply
 
 MAX_EACH = 10
@@ -22,6 +22,7 @@ class KeyLimits(Arguments):
     read_only: bool = False
     projects: Many[Label] | None = None
     allowed_tags: Many[Label] | None = None
+    user_id: UserId | None = None
     expires_at: Moment | None = None
 
 
@@ -39,6 +40,7 @@ class KeyEntry(TypedDict):
     read_only: bool
     projects: list[str] | None
     allowed_tags: list[str] | None
+    user_id: str | None
     created_at: str
     expires_at: str | None
     last_used_at: str | None
@@ -67,6 +69,7 @@ def issue_key(member: Membership, limits: KeyLimits, actor: str = "") -> Reply[K
         read_only=limits.read_only,
         projects=limits.projects,
         allowed_tags=limits.allowed_tags,
+        user_id=limits.user_id or "",
         expires_at=limits.expires_at,
     )
     audit.record("key.create", actor=actor, tenant_id=member.tenant_id, key=key.key_id)
@@ -118,6 +121,7 @@ def _entry(key: ApiKey) -> KeyEntry:
         "read_only": key.read_only,
         "projects": key.projects,
         "allowed_tags": key.allowed_tags,
+        "user_id": key.user_id or None,
         "created_at": iso(key.created_at),
         "expires_at": iso(key.expires_at) if key.expires_at else None,
         "last_used_at": iso(key.last_used_at) if key.last_used_at else None,

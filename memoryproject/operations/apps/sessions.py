@@ -16,7 +16,7 @@ from memoryproject.operations.framework import client_sessions
 def begin(caller: Principal, app: str, state: State, lifetime: timedelta) -> AppSession:
     with tenant_scope(caller.tenant_id):
         in_use = client_sessions.live(caller.tenant_id, AppSession)
-        require_room(caller.tenant_id, Limit.APP_SESSIONS, in_use)
+        require_room(caller.root_id, Limit.APP_SESSIONS, in_use)
         return client_sessions.issue(caller, AppSession, "session", lifetime, app=app, state=state)
 
 

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
+from accounts import end_users
 from accounts.errors import Forbidden, NotFound
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -19,7 +20,7 @@ from memory.models import Entity, Episode, Fact, Source
 from memory.sources.episodes import find_episode
 from memoryproject.datafolder.folder import Folder
 from memoryproject.operations.erasure import erase_rows
-from memoryproject.operations.framework.arguments import Label, id_of
+from memoryproject.operations.framework.arguments import Label, UserId, id_of
 from memoryproject.operations.framework.confirmation import Consent
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.permissions import require_owner
@@ -40,13 +41,23 @@ class EraseArguments(Consent):
         None, description="Every revision of the sources with this id, and an email's attachments."
     )
     thread: Label | None = Field(None, description="A whole conversation.")
-    everything: bool = Field(False, description="The whole memory. Keys and members stay.")
+    everything: bool = Field(
+        False, description="The whole memory, end users included. Keys and members stay."
+    )
     project: Label | None = Field(None, description="Narrows source_id or thread to one project.")
+    user_id: UserId | None = Field(
+        None, description="Your app's end user. With no other target, all that they have."
+    )
+
+    @property
+    def is_whole(self) -> bool:
+        return self.everything or not any(getattr(self, name) for name in TARGETS)
 
     @model_validator(mode="after")
     def _has_one_target(self) -> Self:
-        if sum(bool(getattr(self, name)) for name in TARGETS) != 1:
-            raise ValueError(f"Give exactly one of {', '.join(TARGETS)}")
+        targets = sum(bool(getattr(self, name)) for name in TARGETS)
+        if targets > 1 or not (targets or self.user_id):
+            raise ValueError(f"Give exactly one of {', '.join(TARGETS)}, or user_id alone")
         if self.project and not (self.source_id or self.thread):
             raise ValueError("project: goes only with source_id or thread")
         return self
@@ -66,7 +77,7 @@ def erase(actor: Principal, arguments: EraseArguments) -> Reply[Erased]:
 
     To say that something is no longer true, use `invalidate` instead.
     """
-    if arguments.everything:
+    if arguments.is_whole:
         return reply(
             _erase_everything(actor, dry_run=arguments.dry_run), warnings=_backup_warnings()
         )
@@ -152,15 +163,15 @@ def _attached_to(name: str) -> Q:
 
 def _erase_everything(actor: Principal, *, dry_run: bool) -> Erased:
     require_owner(actor, "Erasing everything")
-    with tenant_scope(actor.tenant_id):
-        _require_trust(actor, Source.objects.filter(actor.readable()))
-        counts: Erased = {
-            "dry_run": dry_run,
-            "sources": Source.objects.count(),
-            "episodes": Episode.objects.count(),
-            "facts": Fact.objects.count(),
-            "entities": Entity.objects.count(),
-        }
+    actor.require_memory()
+    counts: Erased = {"dry_run": dry_run, "sources": 0, "episodes": 0, "facts": 0, "entities": 0}
+    for memory in end_users.each_memory(actor):
+        with tenant_scope(memory.tenant_id):
+            _require_trust(memory, Source.objects.all())
+            counts["sources"] += Source.objects.count()
+            counts["episodes"] += Episode.objects.count()
+            counts["facts"] += Fact.objects.count()
+            counts["entities"] += Entity.objects.count()
     if not dry_run:
         erase_rows.remove_everything(actor, leave_tombstones=True)
     return counts

@@ -1,11 +1,11 @@
 """Erases rows in every layer: memory, the index, jobs, logs and the hooks' spool."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from django.db.models import Q
 
-from accounts import audit
+from accounts import audit, end_users
 from accounts.errors import Invalid
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -20,6 +20,7 @@ from memory.models import Episode, Fact, Source, Tombstone
 from memory.sources.drafts import Draft
 from memoryproject.datafolder.spool import Spool
 from memoryproject.models import Job
+from memoryproject.operations.framework import quotas
 from memoryproject.operations.jobs import jobs
 from retrieval.index import vectors
 from retrieval.index.indexing import index
@@ -41,8 +42,9 @@ def remove(write: Write, extent: Extent) -> None:
     erasure.carry_out(write, extent)
     index_again(write, loose - extent.facts, unread)
     erasure.empty(write, transient())
+    quotas.recount(write)
     counts = {"episodes": len(extent.episodes), "facts": len(extent.facts)}
-    audit.record("erase", actor=actor.author, tenant_id=actor.tenant_id, **counts)
+    audit.record("erase", actor=actor.member, tenant_id=actor.root_id, **counts)
 
 
 def _drop_given_claims(write: Write, extent: Extent) -> None:
@@ -65,8 +67,14 @@ def index_again(write: Write, fact_ids: Collection[int], unread: Collection[int]
 
 
 def remove_everything(actor: Principal, *, leave_tombstones: bool) -> None:
+    """An end user's whole memory, or a tenant's with those of all its end users."""
+    _discard_turns(actor, lambda turn: True)
+    for memory in end_users.each_memory(actor):
+        _empty(memory, leave_tombstones=leave_tombstones and not memory.user_id)
+
+
+def _empty(actor: Principal, *, leave_tombstones: bool) -> None:
     tenant_id = actor.tenant_id
-    _spool(actor).discard(lambda turn: True)
     with writing(actor, even_if_deleted=True) as write:
         erasure.begin(write)
         if leave_tombstones:
@@ -76,7 +84,11 @@ def remove_everything(actor: Principal, *, leave_tombstones: bool) -> None:
         spaces = list(Space.objects.filter(tenant_id=tenant_id).values_list("key", flat=True))
         kept = [Tombstone] if leave_tombstones else []
         erasure.empty(write, [table for table in erasable() if table not in kept])
-        audit.record("erase.everything", actor=actor.author, tenant_id=tenant_id)
+        quotas.recount(write)
+        if actor.user_id:
+            end_users.forget(actor)
+        action = "erase.user" if actor.user_id else "erase.everything"
+        audit.record(action, actor=actor.member, tenant_id=actor.root_id)
     for space in spaces:
         vectors.drop(tenant_id, space)
 
@@ -94,8 +106,9 @@ def clear_spool(actor: Principal, *, thread: str | None, project: str | None) ->
         with tenant_scope(actor.tenant_id):
             return tombstones.barred(actor, [draft])[0]
 
-    _spool(actor).discard(is_erased)
+    _discard_turns(actor, is_erased)
 
 
-def _spool(actor: Principal) -> Spool:
-    return Spool.of_tenant(slug_of(actor))
+def _discard_turns(actor: Principal, is_erased: Callable[[Mapping[str, Any]], bool]) -> None:
+    if not actor.user_id:  # The spool holds the tenant's own turns.
+        Spool.of_tenant(slug_of(actor)).discard(is_erased)

@@ -30,8 +30,9 @@ BYTES_PER_PAGE = 4 * 2**20  # of episodes, unless one alone is larger
 def export(reader: Principal) -> Iterator[bytes]:
     """Checks the caller at once. The rest is read as it is asked for, on any thread."""
     require_owner(reader, "An export")
+    reader.require_memory()
     header = _header(reader)
-    audit.record("export", actor=reader.author, tenant_id=reader.tenant_id)
+    audit.record("export", actor=reader.member, tenant_id=reader.root_id)
     return file_format.sealed(header, _pages(reader.tenant_id, header.known_at))
 
 
@@ -42,7 +43,7 @@ def export_to_client(
 
     def chunks() -> Generator[bytes, None, None]:
         with concurrency_limits.held(
-            reader.tenant_id, Limit.CONCURRENT_REQUESTS, plan_of(reader.tenant_id)
+            reader.root_id, Limit.CONCURRENT_REQUESTS, plan_of(reader.root_id)
         ):
             pages = export(reader)
             yield b""

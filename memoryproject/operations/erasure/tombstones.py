@@ -29,5 +29,5 @@ def lift_tombstones(actor: Principal, arguments: LiftArguments) -> Reply[Lifted]
     with writing(actor) as write:
         erasure.begin(write)
         lifted: Lifted = {"tombstones": tombstones.lift(write, arguments.source_id)}
-        audit.record("erase.lift", actor=actor.author, tenant_id=actor.tenant_id, **lifted)
+        audit.record("erase.lift", actor=actor.member, tenant_id=actor.root_id, **lifted)
     return reply(lifted)

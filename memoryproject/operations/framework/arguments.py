@@ -68,6 +68,13 @@ def _as_label(value: Any) -> Any:
     return redact(value.strip()) if isinstance(value, str) else value
 
 
+def _as_user_id(value: Any) -> Any:
+    """Neither trimmed nor redacted, since either would make two people one."""
+    if isinstance(value, str) and storable(value) != value:
+        raise ValueError("holds a NUL or a broken character")
+    return str(value) if type(value) is int else value
+
+
 def _as_list(value: Any) -> Any:
     if isinstance(value, str):
         if value.lstrip().startswith(("[", "{")):
@@ -108,6 +115,13 @@ Item = TypeVar("Item")
 Many = Annotated[list[Item], BeforeValidator(_as_list)]
 Text = Annotated[str, BeforeValidator(_as_text), AfterValidator(_not_blank)]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=500), BeforeValidator(_as_label)]
+UserId = Annotated[
+    str,
+    StringConstraints(max_length=500),
+    BeforeValidator(_as_user_id),
+    AfterValidator(_not_blank),
+    WithJsonSchema({"type": "string"}),
+]
 Moment = Annotated[
     datetime,
     BeforeValidator(_as_moment),

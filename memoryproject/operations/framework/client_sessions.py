@@ -18,6 +18,7 @@ def issue(
     caller: Principal, model: type[Held], kind: str, lifetime: timedelta, **fields: Any
 ) -> Held:
     """Also clears away the tenant's expired ones."""
+    caller.require_memory()
     now = timezone.now()
     own = model._default_manager.filter(tenant_id=caller.tenant_id)
     own.filter(expires_at__lte=now).delete()
@@ -41,4 +42,4 @@ def held(caller: Principal, model: type[Held], public_id: str) -> QuerySet[Held]
 
 
 def _holder(caller: Principal) -> str:
-    return ids.digest(caller.id_key, "holder", caller.author, caller.limits)
+    return ids.digest(caller.id_key, "holder", caller.member, caller.limits)

@@ -53,7 +53,7 @@ def admitted(caller: Principal, *, writes: bool) -> Iterator[None]:
     with ExitStack() as stack:
         this = visit.get() or stack.enter_context(_visiting(caller))
         if writes and not this.is_writer:
-            stack.enter_context(_turn(caller.tenant_id, this))
+            stack.enter_context(_turn(caller.root_id, this))
         yield
 
 
@@ -80,10 +80,10 @@ def uploading(tenant_id: int) -> Iterator[None]:
 
 @contextmanager
 def _visiting(caller: Principal) -> Iterator[Visit]:
-    this = Visit(plan_of(caller.tenant_id) if caller.plan_id else None)
+    this = Visit(plan_of(caller.root_id) if caller.plan_id else None)
     token = visit.set(this)
     try:
-        with concurrency_limits.held(caller.tenant_id, Limit.CONCURRENT_REQUESTS, this.plan):
+        with concurrency_limits.held(caller.root_id, Limit.CONCURRENT_REQUESTS, this.plan):
             yield this
     finally:
         visit.reset(token)

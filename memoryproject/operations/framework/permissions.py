@@ -11,7 +11,10 @@ def require_whole_memory(caller: Principal, deed: str) -> None:
 
 
 def require_owner(caller: Principal, deed: str) -> None:
+    """An end user's memory is whole to any key that may act for them."""
     require_whole_memory(caller, deed)
-    owners = Membership.objects.filter(tenant_id=caller.tenant_id, role=Membership.Role.OWNER)
-    if not (caller.author and owners.filter(user__handle=caller.author).exists()):
+    if caller.user_id:
+        return
+    owners = Membership.objects.filter(tenant_id=caller.root_id, role=Membership.Role.OWNER)
+    if not (caller.member and owners.filter(user__handle=caller.member).exists()):
         raise Forbidden(f"{deed} is for an owner of the memory.", guidance="Ask one of its owners.")

@@ -3,12 +3,12 @@
 from contextlib import AbstractContextManager
 from datetime import timedelta
 
-from django.db.models import BigIntegerField, Count, Func, Max, Model, Sum
+from django.db.models import BigIntegerField, Count, Func, Max, Model, Q, QuerySet, Sum
 from typing_extensions import TypedDict
 
 from accounts import concurrency_limits
 from accounts.keys import active_keys
-from accounts.models import Meter, Plan
+from accounts.models import Meter, Plan, Tenant
 from accounts.plans import Limit, overage, plan_of
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -48,24 +48,28 @@ def count_ingest(write: Write) -> None:
     if visit and not visit.has_ingested:
         if (most := Limit.INGESTS_PER_MINUTE.of(visit.plan)) is not None:
             concurrency_limits.take(
-                write.actor.tenant_id, Limit.INGESTS_PER_MINUTE, most, timedelta(minutes=1)
+                write.actor.root_id, Limit.INGESTS_PER_MINUTE, most, timedelta(minutes=1)
             )
         visit.has_ingested = True
 
 
 def charge(write: Write) -> None:
     """Counts what this write has added. A refusal undoes the write."""
-    if not (plan := _plan(write.actor)):
-        return
-    meter = _counted(write.actor.tenant_id)
-    for limit, used in ((Limit.STORED_BYTES, meter.stored_bytes), (Limit.EPISODES, meter.episodes)):
-        if (most := limit.of(plan)) is not None and used > most:
-            raise overage(limit, most)
-    meter.save()
+    recount(write)
+    if plan := _plan(write.actor):
+        for limit, used in _stored(Meter.objects.all(), write.actor.root_id).items():
+            if (most := limit.of(plan)) is not None and used > most:
+                raise overage(limit, most)
+
+
+def recount(write: Write) -> None:
+    """An end user's meter is kept even without a plan, since nothing else can add them all up."""
+    if write.actor.user_id or _plan(write.actor):
+        _counted(write.actor.tenant_id).save()
 
 
 def extracting(actor: Principal) -> AbstractContextManager[None]:
-    return concurrency_limits.held(actor.tenant_id, Limit.CONCURRENT_EXTRACTIONS, _plan(actor))
+    return concurrency_limits.held(actor.root_id, Limit.CONCURRENT_EXTRACTIONS, _plan(actor))
 
 
 def usage(tenant_id: int) -> list[Usage]:
@@ -75,9 +79,10 @@ def usage(tenant_id: int) -> list[Usage]:
         meter = _counted(tenant_id)
         sessions = client_sessions.live(tenant_id, AppSession).count()
     keys = active_keys().filter(membership__tenant=tenant_id)
+    of_users = _stored(Meter.objects.exclude(pk=tenant_id), tenant_id)
     counts = {
-        Limit.STORED_BYTES: meter.stored_bytes,
-        Limit.EPISODES: meter.episodes,
+        Limit.STORED_BYTES: meter.stored_bytes + of_users[Limit.STORED_BYTES],
+        Limit.EPISODES: meter.episodes + of_users[Limit.EPISODES],
         Limit.APP_SESSIONS: sessions,
         Limit.KEYS: keys.count(),
     }
@@ -98,7 +103,15 @@ def usage(tenant_id: int) -> list[Usage]:
 def _plan(actor: Principal) -> Plan | None:
     if visit := concurrency.visit.get():
         return visit.plan
-    return plan_of(actor.tenant_id) if actor.plan_id else None
+    return plan_of(actor.root_id) if actor.plan_id else None
+
+
+def _stored(meters: QuerySet[Meter], root_id: int) -> dict[Limit, int]:
+    """What a tenant and its end users hold together."""
+    family = Tenant.objects.filter(Q(pk=root_id) | Q(parent=root_id))
+    limits = Limit.STORED_BYTES, Limit.EPISODES
+    sums = meters.filter(tenant__in=family).aggregate(*(Sum(limit.value) for limit in limits))
+    return {limit: sums[f"{limit}__sum"] or 0 for limit in limits}
 
 
 def _counted(tenant_id: int) -> Meter:

@@ -5,11 +5,12 @@ from typing import IO, Annotated
 
 from pydantic import Field
 
+from accounts.end_users import acting_for
 from accounts.principal import Principal
 from extraction.files.sandbox import Sandbox
 from memory.redaction import redact
 from memoryproject.operations.framework import concurrency
-from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment
+from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, UserId
 from memoryproject.operations.framework.declaration import perform
 from memoryproject.operations.framework.replies import Reply
 from memoryproject.operations.imports.files import File, Imported
@@ -29,6 +30,7 @@ class UploadArguments(Arguments):
     policy_tags: Annotated[Many[Label], Field(max_length=32)] = Field(
         [], description="Only a key that is allowed all of these tags can read it."
     )
+    user_id: UserId | None = Field(None, description="Your app's end user.")
 
 
 def import_upload(
@@ -40,6 +42,7 @@ def import_upload(
 
 def _import(actor: Principal, stream: IO[bytes], name: str, fields: object) -> Reply[Imported]:
     arguments = UploadArguments.read(fields, actor.zone)
+    actor = acting_for(actor, arguments.user_id, create=True)
     actor = replace(actor, default_project=arguments.project or actor.default_project)
     actor.require_tags(arguments.policy_tags)
     file = File(
@@ -50,7 +53,7 @@ def _import(actor: Principal, stream: IO[bytes], name: str, fields: object) -> R
         is_personal=not arguments.source_id,
         tags=arguments.policy_tags,
     )
-    with concurrency.uploading(actor.tenant_id), Sandbox() as sandbox:
+    with concurrency.uploading(actor.root_id), Sandbox() as sandbox:
         importer = Importer(actor, sandbox)
         try:
             importer.add(file)

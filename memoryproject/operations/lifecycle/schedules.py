@@ -47,6 +47,7 @@ def take_turns(step: str, after: int = 0) -> None:
     from django_q.tasks import async_task
 
     active = Tenant.objects.filter(state=Tenant.State.ACTIVE, pk__gt=after)
+    active = active.exclude(parent__state__in=[Tenant.State.SUSPENDED, Tenant.State.DELETED])
     if settings.LIFECYCLE_ENABLED and (tenant := active.order_by("pk").first()):
         async_task(TASK, step, tenant.pk)
         keeper, confirmed = Principal.of(tenant), {"confirmed": True}

@@ -38,7 +38,9 @@ class AuditEntries(PagingById):
 def list_tenants(operator: User, arguments: Tenants) -> Reply[list[Row]]:
     """Tenants, newest first. The query takes `slug`, `state`, `limit` and `before`."""
     require_operator(operator)
-    rows = arguments.of(Tenant.objects.filter(**arguments.filters).select_related("plan"))
+    rows = arguments.of(
+        Tenant.objects.filter(parent=None, **arguments.filters).select_related("plan")
+    )
     return reply([tenant_row(tenant) for tenant in rows])
 
 

@@ -10,7 +10,7 @@ from memoryproject.operations.operator.permissions import note
 
 
 def find(tenant_id: int) -> Tenant:
-    if tenant := Tenant.objects.filter(pk=tenant_id).first():
+    if tenant := Tenant.objects.filter(pk=tenant_id, parent=None).first():
         return tenant
     raise NotFound("id: there is no such tenant.", guidance="See the list of tenants.")
 

@@ -25,7 +25,7 @@ class Configuration(TypedDict):
     projections: list[str]
 
 
-@operation(writes=False)
+@operation(writes=False, per_user=False)
 def get_config(reader: Principal, arguments: Arguments) -> Configuration:
     """Show the tenant that calls go to by default, and how the server is set up."""
     configuration: Configuration = {

@@ -49,7 +49,7 @@ def export_tenant(caller: Principal, arguments: TenantArguments) -> Exported:
     return {"tenant_id": tenant_uuid(reader), "media_type": MEDIA_TYPE, "content": content.decode()}
 
 
-@operation(writes=True, destructive=True)
+@operation(writes=True, destructive=True, per_user=False)
 def delete_tenant(caller: Principal, arguments: DeleteArguments) -> Deleted:
     """Erase a tenant and all that it holds, for good. Ask the user before confirming it."""
     actor = within(caller, arguments.tenant_id)

@@ -26,7 +26,7 @@ class TenantEntry(TypedDict):
     created_at: str
 
 
-@operation(writes=True)
+@operation(writes=True, per_user=False)
 def create_tenant(actor: Principal, arguments: CreateTenantArguments) -> TenantEntry:
     """Make a separate memory, or get the one with this slug. With a key, only the key's own."""
     slug = arguments.slug
@@ -58,7 +58,7 @@ def within(caller: Principal, tenant_id: str | None) -> Principal:
 def reachable(caller: Principal) -> dict[str, Principal]:
     """By slug, the caller's own first. A tenant that someone signed up for is never among them."""
     tenants = {slug_of(caller): caller}
-    if caller.is_local:
+    if caller.is_local and not caller.user_id:
         owned = Membership.objects.filter(
             user__username=LOCAL, role=Membership.Role.OWNER, tenant__state=Tenant.State.ACTIVE
         )
@@ -74,4 +74,6 @@ def reachable(caller: Principal) -> dict[str, Principal]:
 
 
 def tenant_uuid(caller: Principal) -> str:
-    return uuid_of("tenant", ids.public_id(caller.id_key, "tenant"))
+    """The same for all of a tenant's end users."""
+    key = Tenant.objects.get(pk=caller.root_id).id_key if caller.user_id else caller.id_key
+    return uuid_of("tenant", ids.public_id(bytes(key), "tenant"))

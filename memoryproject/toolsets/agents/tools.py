@@ -45,7 +45,7 @@ class _InCamelCase(Operation[Any, Any]):
 
     @cached_property
     def _declared(self) -> Operation[Any, Any]:
-        return Operation(self.run, self.writes, self.destructive)
+        return Operation(self.run, self.writes, self.destructive, self.per_user)
 
     @cached_property
     def arguments(self) -> type[Any]:
@@ -65,7 +65,8 @@ def toolset(channel: Channel) -> Toolset:
         instructions=INSTRUCTIONS,
         tools=[
             Tool(
-                _InCamelCase(each.run, each.writes, each.destructive), idempotent=each not in ADDING
+                _InCamelCase(each.run, each.writes, each.destructive, each.per_user),
+                idempotent=each not in ADDING,
             )
             for each in operations
         ],
