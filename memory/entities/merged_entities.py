@@ -27,6 +27,13 @@ class Family:
 
     members: list[Member]
 
+    def __eq__(self, other: object) -> bool:
+        """Two queries that reach one thing each make an object for it."""
+        return isinstance(other, Family) and self.head.pk == other.head.pk
+
+    def __hash__(self) -> int:
+        return self.head.pk
+
     @property
     def head(self) -> Member:
         return self.members[0]

@@ -11,6 +11,7 @@ import regex
 from accounts import prepared
 from memory.entities.merged_entities import Family, by_name
 from memory.entities.names import name_key
+from memory.models import Source
 from retrieval.filters import Filters
 from retrieval.graph.entities import Card, admitted, cards, families_seen, readable, rows
 from retrieval.index.terms import STOP_WORDS, terms_of
@@ -101,11 +102,14 @@ def entities_of(filters: Filters, fact_pks: Collection[int], limit: int) -> list
 
 
 def linked_facts(
-    filters: Filters, fact_pks: Collection[int], each: int, *, but_source: int
+    filters: Filters, fact_pks: Collection[int], each: int, *, beside: Source
 ) -> list[Connection]:
-    """Other sources' latest facts about what these facts name. Rarer entities come first."""
+    """The latest facts about what these facts name, from the other sources of `beside`'s project.
+
+    Rarer entities come first.
+    """
     named = list(_named_in(filters, fact_pks))[:FAN_OUT]
-    latest = _latest(filters, named, each, but_source)
+    latest = _latest(filters, named, each, beside)
     rarest = sorted(latest, key=lambda family: len(latest[family]))
     name_of = {family: card["canonical_name"] for family, card in cards(filters, rarest).items()}
     return _in_turns([(fact, [name_of[family]]) for fact in latest[family]] for family in rarest)
@@ -229,23 +233,26 @@ def _in_turns(queues: Iterable[list[Item]]) -> list[Item]:
 
 
 def _latest(
-    filters: Filters, named: list[Family], each: int, but_source: int = 0
+    filters: Filters, named: list[Family], each: int, beside: Source | None = None
 ) -> dict[Family, list[int]]:
     family_of = {pk: family for family in named for pk in family.pks}
     if not family_of:
         return {}
+    is_beside = """EXISTS (SELECT FROM memory_source WHERE id = mention.source_id
+                           AND id <> %(own_source)s AND project = %(own_project)s OFFSET 0)"""
     found = rows(
         filters,
         f"""
         SELECT wanted, mention.fact_id FROM unnest(%(pks)s::bigint[]) wanted, LATERAL (
             SELECT fact_id FROM memory_mention mention
-            WHERE entity_id = wanted AND NOT is_speaker AND source_id <> %(but_source)s
+            WHERE entity_id = wanted AND NOT is_speaker AND {is_beside if beside else "true"}
               AND {admitted(filters, "mention")}
             ORDER BY fact_id DESC LIMIT %(each)s
         ) mention ORDER BY mention.fact_id DESC, wanted
         """,
         pks=list(family_of),
-        but_source=but_source,
+        own_source=beside and beside.pk,
+        own_project=beside and beside.project,
         each=each,
     )
     latest: dict[Family, dict[int, None]] = defaultdict(dict)

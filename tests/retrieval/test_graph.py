@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -74,6 +75,51 @@ def test_a_path_passes_through_an_alias(owner):
     owner.call("resolve", entity_type="person", canonical_name="Pieter", aliases=["Piet"])
     paths = [path for _, path in connected(owner, "How is Noor linked to Inga?")]
     assert paths == [["Noor", "Pieter", "Inga"]] * 2
+
+
+def test_a_named_entity_can_also_lie_between_two_others(owner):
+    said = ["I walked Rex and Luna today.", "I took Luna and Otto to the vet."]
+    for sentence in said:
+        owner.remember(sentence, speaker="Noor")
+    assert sorted(
+        owner.contents("What is Noor planning to do with Rex, Luna, and Otto?")
+    ) == sorted(said)
+
+
+NAMES = ["Noor", "Piet", "Inga", "Rex", "Luna", "Halden", "Kestrel"]
+STATEMENTS = ["{} met {}.", "I took {} and {} to Oslo.", "{} works at {}.", "{} saw {} with {}."]
+QUESTIONS = [
+    "How is {} connected to {}?",
+    "What do {}, {} and {} have in common?",
+    "What has {} to do with {}, {}, and {}?",
+    "What links {} and {} to Oslo?",
+    "Who is {}?",
+    "Where does {} work?",
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_question_of_any_memory_is_answered_from_what_the_reader_may_see(owner, seed):
+    draw = random.Random(seed)
+
+    def sentence(forms):
+        return draw.choice(forms).format(*draw.choices(NAMES, k=4))
+
+    said = {}
+    for project in ("web", "hr"):
+        said[project] = [sentence(STATEMENTS) for _ in range(6)]
+        text, speaker = "\n\n".join(said[project]), draw.choice(NAMES)
+        first, *_ = owner.remember(text, project=project, speaker=speaker)["facts"]
+    name, alias = draw.sample(NAMES, 2)
+    owner.call("resolve", entity_type="person", canonical_name=name, aliases=[alias])
+    owner.call("invalidate", fact_id=first["fact_id"], reason="never happened")
+    for _ in range(12):
+        projects = draw.choice([None, {"web"}, {"hr"}])
+        readable = {text for project in projects or said for text in said[project]}
+        found = connected(owner.but(projects=projects), asked := sentence(QUESTIONS))
+        assert {text for text, _ in found} <= readable, asked
+        assert all(0 < len(path) == len(set(path)) <= 3 for _, path in found), asked
+        assert owner.but(projects=projects).call("assemble_context", query=asked)["snapshot"]
 
 
 def test_a_busy_entity_is_still_reached(owner, monkeypatch):

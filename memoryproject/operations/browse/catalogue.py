@@ -86,7 +86,7 @@ def detail(reader: Principal, fact_id: str) -> Detail:
         filters = filters_on(reader, fact.episode.source.project)
         own = versions(filters).get(fact=fact)
         earlier = versions(filters).filter(superseded_by=fact).order_by("-valid_from")
-        linked = linked_facts(filters, [fact.pk], MAX_RELATED, but_source=fact.episode.source_id)
+        linked = linked_facts(filters, [fact.pk], MAX_RELATED, beside=fact.episode.source)
         neighbours: dict[Relation, Collection[int]] = {
             "superseded_by": [own.superseded_by_id] if own.superseded_by_id else [],
             "supersedes": list(earlier.values_list("fact_id", flat=True)[:MAX_RELATED]),

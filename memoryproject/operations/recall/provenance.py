@@ -62,8 +62,8 @@ def stretch_of(episode: Episode, start: int, length: int) -> tuple[str, int]:
 def _linked(
     filters: Filters, own: Episode, fact_pks: Collection[int], length: int
 ) -> list[LinkedSource]:
-    """Other sources that name what these facts name, each once."""
-    links = linked_facts(filters, fact_pks, FACTS_PER_ENTITY, but_source=own.source_id)
+    """Other sources of the same project that name what these facts name, each once."""
+    links = linked_facts(filters, fact_pks, FACTS_PER_ENTITY, beside=own.source)
     links = links[: MAX_LINKED * FACTS_PER_ENTITY]
     places = _with_episodes(Occurrence.objects.filter(fact_id__in=[pk for pk, _ in links]))
     places = places.order_by("fact_id", "episode_id", "start").distinct("fact_id")

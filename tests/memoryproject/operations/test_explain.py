@@ -44,10 +44,20 @@ def test_other_sources_are_linked_through_the_entities_that_they_share(owner):
 
 def test_a_source_that_the_key_may_not_read_is_not_linked(owner):
     episode = owner.remember("Noor signed with Halden.", project="web")["episode_id"]
-    owner.remember("We may buy Halden.", project="deals")
     owner.remember("We may sue Halden.", project="web", policy_tags=["legal"])
-    assert len(linked(owner, episode)) == 2
+    assert len(linked(owner, episode)) == 1
     assert linked(owner.but(projects={"web"}, tags=set()), episode) == []
+
+
+def test_links_stay_within_the_project(owner):
+    said = {"ann": "Helen Marsh treats my asthma.", "bob": "We hired Helen Marsh."}
+    said[None] = "We thanked Helen Marsh."
+    for project, text in said.items():
+        owner.remember(text, project=project)
+    for project, text in said.items():
+        stored = owner.remember("I had lunch with Helen Marsh.", project=project)
+        for item in (stored["episode_id"], stored["facts"][0]["fact_id"]):
+            assert linked(owner, item) == [(text, ["Helen Marsh"])]
 
 
 def test_linked_sources_are_few_and_a_busy_entity_crowds_out_no_other(owner):
