@@ -1,4 +1,4 @@
-"""`python -m benchmarks.training` rebuilds both models, and prints their held-out figures."""
+"""`python -m benchmarks.training` rebuilds the models, and prints their held-out figures."""
 
 import argparse
 import gzip
@@ -11,21 +11,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from benchmarks.training import examples, judge, pairs, scoring, tagger
+from benchmarks.training import examples, judge, pairs, reader, scoring, tagger
 from benchmarks.training.examples import REPLACES, Examples
 from benchmarks.training.exporting import export
-from benchmarks.training.networks import DEVICE, Base, TaggerNetwork
+from benchmarks.training.networks import DEVICE, Base, Bert, ReaderNetwork
 from benchmarks.training.pairs import Pair
 from extraction.learned.network import WEIGHTS
 
+MODELS = ["tagger", "judge", "reader"]
 TEMPERATURE = 1.5  # A teacher is too sure of itself.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=["tagger", "judge"], help="tagger, judge")
+    parser.add_argument("models", nargs="*", default=MODELS, help=", ".join(MODELS))
     parser.add_argument("--tagger", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--judge", default="cross-encoder/nli-deberta-v3-xsmall")
+    parser.add_argument("--reader", default="cross-encoder/ms-marco-MiniLM-L6-v2")
     parser.add_argument("--teacher", default="cross-encoder/nli-deberta-v3-large", help="or none")
     parser.add_argument("--unlabelled", type=Path, help="sentences, one to a line, in gzip")
     parser.add_argument("--checkpoint", type=Path, default=Path("dist/teacher.pt"))
@@ -49,6 +51,18 @@ def main() -> None:
         _report("judge before int8", base, network, held_out)
         export(base, network, "judge", options.out)
         print("judge", json.dumps(scoring.of_judge(options.out, held_out)), flush=True)
+    if "reader" in options.models:
+        base, embed = Base(options.reader), _embedder(options)
+        tests = list(reader.lessons(held_out, embed))
+        print("as published", reader.figures(base, ReaderNetwork(base).to(DEVICE).eval(), tests))
+        trained = reader.train(base, list(reader.lessons(training, embed)), epochs=5)
+        print("reader", reader.figures(base, trained, tests), flush=True)
+        export(base, trained, "reader", options.out)
+
+
+def _embedder(options: argparse.Namespace) -> pairs.Embed:
+    base = Base(options.tagger)
+    return partial(tagger.embed, base, Bert(base).to(DEVICE).eval())
 
 
 def _lessons(
@@ -57,8 +71,7 @@ def _lessons(
     """Pairs, and the probabilities that the judge should give them."""
     if options.checkpoint.exists():
         return torch.load(options.checkpoint, weights_only=False)
-    embedder = Base(options.tagger)
-    embed = partial(tagger.embed, embedder, TaggerNetwork(embedder).to(DEVICE).eval())
+    embed = _embedder(options)
     contexts = [said.sentence.before for said in training.said if said.sentence.before]
     vary = partial(pairs.varied, contexts=contexts)
     known, labels = zip(*pairs.labelled(training, embed), strict=True)

@@ -180,3 +180,10 @@ def relations_in(history: History) -> dict[tuple[Said, Said], int | None]:
             elif first[earlier] in changed[first[later]]:
                 found[earlier, later] = changed[first[later]][first[earlier]]
     return found
+
+
+def outdated_answers(
+    question: Question, relations: dict[tuple[Said, Said], int | None]
+) -> set[Said]:
+    """What its answers replaced or repeat."""
+    return {earlier for earlier, later in relations if later in question.answers}

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from onnxruntime.quantization import quantize_dynamic
 
-from benchmarks.training.networks import Base
+from benchmarks.training.networks import Base, ReaderNetwork
 
 
 def export(base: Base, network: torch.nn.Module, name: str, folder: Path) -> None:
@@ -20,14 +20,17 @@ def export(base: Base, network: torch.nn.Module, name: str, folder: Path) -> Non
     for label, weight in network.named_parameters():
         if label.endswith("positions"):
             weight.data = weight.data.half()
+    inputs = {"tokens": base.table[None, :20].cpu()}
+    if isinstance(network, ReaderNetwork):
+        inputs["second"] = torch.ones(1, 20)
     with tempfile.TemporaryDirectory() as scratch:
         whole = Path(scratch, "whole.onnx")
         torch.onnx.export(
             network.cpu().eval(),
-            (base.table[None, :20].cpu(),),
+            tuple(inputs.values()),
             whole,
-            input_names=["tokens"],
-            dynamic_axes={"tokens": {1: "length"}},
+            input_names=list(inputs),
+            dynamic_axes={name: {1: "length"} for name in inputs},
             opset_version=17,
             dynamo=False,
         )

@@ -1,7 +1,8 @@
-"""The two networks. Each takes token vectors, since its table is frozen and kept apart."""
+"""The networks. Each takes token vectors, since its table is frozen and kept apart."""
 
 import json
 import math
+import re
 from functools import cache
 from pathlib import Path
 
@@ -32,7 +33,7 @@ class Base:
         )
         self.config = json.loads((folder / "config.json").read_text())
         weights = load_file(folder / "model.safetensors")
-        self.weights = {key.removeprefix("deberta."): weights[key].float() for key in weights}
+        self.weights = {re.sub(r"^(de)?berta?\.", "", key): weights[key].float() for key in weights}
         table = self.weights.pop("embeddings.word_embeddings.weight").numpy()
         tokenizer = json.loads((folder / "tokenizer.json").read_text())
         if tokenizer["model"]["type"] == "Unigram":
@@ -155,12 +156,10 @@ def _padding(mask: Tensor | None) -> Tensor | None:
     return None if mask is None else ~mask[:, None, None, :]
 
 
-class TaggerNetwork(nn.Module):
-    """For each token, the kinds' logits and then the topic. A sentence's are its tokens' mean."""
-
+class Bert(nn.Module):
     def __init__(self, base: Base) -> None:
         super().__init__()
-        places = base.weights["embeddings.position_embeddings.weight"][:256]
+        places = base.weights["embeddings.position_embeddings.weight"][:512]
         self.places = nn.Parameter(
             places + base.weights["embeddings.token_type_embeddings.weight"][0]
         )
@@ -168,16 +167,40 @@ class TaggerNetwork(nn.Module):
         self.layers = nn.ModuleList(
             _Layer(base, n) for n in range(base.config["num_hidden_layers"])
         )
-        width = base.config["hidden_size"]
-        self.kinds = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, len(KINDS)))
-        self.topic = nn.Linear(width, TOPIC_WIDTH, bias=False)
-        nn.init.orthogonal_(self.topic.weight)
 
     def states(self, tokens: Tensor, mask: Tensor | None) -> Tensor:
         states = self.norm(tokens + self.places[: tokens.shape[1]])
         for layer in self.layers:
             states = layer(states, _padding(mask), None)
         return states
+
+
+class ReaderNetwork(Bert):
+    """A logit for each token, the first for the whole. `second` marks those after the question."""
+
+    def __init__(self, base: Base) -> None:
+        super().__init__(base)
+        types = base.weights["embeddings.token_type_embeddings.weight"]
+        self.second = nn.Parameter(types[1] - types[0])
+        self.pool, self.answers = _loaded(base, "pooler.dense"), _loaded(base, "classifier")
+        self.here = nn.Linear(base.config["hidden_size"], 1)
+        nn.init.zeros_(self.here.weight)
+
+    def forward(self, tokens: Tensor, second: Tensor, mask: Tensor | None = None) -> Tensor:
+        states = self.states(tokens + second[..., None] * self.second, mask)
+        whole = self.answers(self.pool(states[:, :1]).tanh())[..., 0]
+        return whole + second * self.here(states)[..., 0] * 4
+
+
+class TaggerNetwork(Bert):
+    """For each token, the kinds' logits and then the topic. A sentence's are its tokens' mean."""
+
+    def __init__(self, base: Base) -> None:
+        super().__init__(base)
+        width = base.config["hidden_size"]
+        self.kinds = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, len(KINDS)))
+        self.topic = nn.Linear(width, TOPIC_WIDTH, bias=False)
+        nn.init.orthogonal_(self.topic.weight)
 
     def heads(self, states: Tensor) -> Tensor:
         return torch.cat([self.kinds(states), self.topic(states)], -1)

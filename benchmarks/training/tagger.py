@@ -1,19 +1,29 @@
-"""Teaches the tagger sentences' kinds, and to place each near those that it replaces or repeats."""
+"""Teaches the tagger sentences' kinds, and to place each near what it replaces or answers."""
 
 import copy
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from benchmarks.training.examples import KEEPS, Examples, Group, History, Said, relations_in
+from benchmarks.training.examples import (
+    KEEPS,
+    SAME,
+    Examples,
+    Group,
+    History,
+    Said,
+    outdated_answers,
+    relations_in,
+)
 from benchmarks.training.fitting import fit, half_precision, in_order
-from benchmarks.training.networks import DEVICE, Base, TaggerNetwork
-from extraction.learned.inputs import Turn
+from benchmarks.training.networks import DEVICE, Base, Bert, TaggerNetwork
+from extraction.learned.inputs import Sentence, Turn
 from extraction.learned.tagger import KINDS
 
 GROUPS_PER_BATCH = 32
@@ -38,7 +48,13 @@ def scene_of(history: History) -> Scene:
         )
         for message in history.messages
     ]
-    return Scene(turns, history.said, relations_in(history))
+    asked = {Said(Sentence(each.text), None): each for each in history.questions + history.requests}
+    related = relations_in(history) | dict.fromkeys(combinations(asked, 2))
+    for said, question in asked.items():
+        related |= {(old, said): None for old in outdated_answers(question, related)}
+        related |= {(answer, said): SAME for answer in question.answers}
+    turns += [Turn([said.sentence.text]) for said in asked]
+    return Scene(turns, [*history.said, *asked], related)
 
 
 def lone_scene(groups: Sequence[Group]) -> Scene:
@@ -79,7 +95,7 @@ def train(base: Base, examples: Examples, epochs: float) -> TaggerNetwork:
 
 
 @torch.no_grad()
-def embed(base: Base, network: TaggerNetwork, texts: Sequence[str]) -> Tensor:
+def embed(base: Base, network: Bert, texts: Sequence[str]) -> Tensor:
     """Unit vectors, each of a text by itself."""
     rows = [base.inputs.alone(text) for text in texts]
     vectors = torch.empty(len(rows), base.table.shape[1], device=DEVICE)

@@ -1,1 +1,1 @@
-"""Two small models that read prose: a sentence tagger and a pair judge. See docs/models.md."""
+"""Small models that read prose: a tagger, a judge and a reader. See docs/models.md."""

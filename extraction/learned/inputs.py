@@ -6,7 +6,11 @@ from functools import lru_cache
 
 from tokenizers import Tokenizer
 
-MAX_CONTEXT, MAX_SENTENCE, MAX_WINDOW = 20, 60, 200  # in tokens
+# In tokens.
+MAX_CONTEXT, MAX_SENTENCE, MAX_WINDOW = 20, 60, 200
+MAX_QUESTION, MAX_SPEAKER = 48, 8
+
+Spoken = tuple[str, Sequence[str]]  # a speaker, if any, and their sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,19 @@ class Inputs:
 
     def pair(self, earlier: Sentence, later: Sentence) -> list[int]:
         return [self._start, *self._in_context(earlier), *self._in_context(later)]
+
+    def asked(self, question: str, turns: Sequence[Spoken]) -> tuple[Window, int]:
+        """The question and then the turns, and where those begin."""
+        window = Window([self._start, *self.ids(question)[:MAX_QUESTION], self._end], [])
+        begins = len(window.ids)
+        for speaker, sentences in turns:
+            window.ids.extend(self.ids(f"{speaker}:")[-MAX_SPEAKER:] if speaker else ())
+            for sentence in sentences:
+                ids = self.ids(sentence)[:MAX_SENTENCE] or [self._mark]
+                window.spans.append((len(window.ids), len(window.ids) + len(ids)))
+                window.ids.extend(ids)
+        window.ids.append(self._end)
+        return window, begins
 
     def windows(self, turn: Turn) -> Iterator[Window]:
         """A turn, in as many runs of whole sentences as it takes."""

@@ -35,10 +35,10 @@ class Network:
             str(folder / f"{name}.onnx"), options, providers=["CPUExecutionProvider"]
         )
 
-    def run(self, ids: list[int]) -> Floats:
+    def run(self, ids: list[int], **others: Floats) -> Floats:
         """One input at a time: in int8, a result would otherwise depend on its batch."""
-        tokens = unpack(self._packed[ids], self._scales[ids])
-        output: Floats = self._session.run(None, {"tokens": tokens[None]})[0][0]
+        inputs = {"tokens": unpack(self._packed[ids], self._scales[ids]), **others}
+        output: Floats = self._session.run(None, {k: v[None] for k, v in inputs.items()})[0][0]
         return output
 
 
