@@ -29,8 +29,14 @@ def _base_url(provider: str) -> str:
     return url
 
 
+def _usual_provider() -> str:
+    """That library's own models lack the file that `onnx` reads, so naming one is enough."""
+    publisher = environment.text("EMBEDDINGS_MODEL", "").partition("/")[0]
+    return publisher if publisher == "sentence-transformers" else "onnx"
+
+
 EMBEDDINGS_PROVIDER = environment.choice(
-    "EMBEDDINGS_PROVIDER", "onnx", [*_LOCAL_MODELS, *_BASE_URLS, "disabled"]
+    "EMBEDDINGS_PROVIDER", _usual_provider(), [*_LOCAL_MODELS, *_BASE_URLS, "disabled"]
 )
 EMBEDDINGS_ENABLED = (
     environment.flag("EMBEDDINGS_ENABLED", True) and EMBEDDINGS_PROVIDER != "disabled"

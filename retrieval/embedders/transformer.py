@@ -1,13 +1,17 @@
 """Any sentence-transformers model, with its own pooling and prompts, on a GPU if there is one."""
 
+import math
 import threading
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from django.conf import settings
 
 from retrieval.embedders import Recipe, Vectors, unit
+
+WINDOW_FILLED = 0.9  # The rest is for the prompt.
 
 
 class TransformerEmbedder:
@@ -32,7 +36,26 @@ class TransformerEmbedder:
         return vector
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        return self._run("encode_document", texts, self.recipe.passage_prompt)
+        """The mean of a text's windows."""
+        windows = [(owner, part) for owner, text in enumerate(texts) for part in self._split(text)]
+        parts = self._run("encode_document", [w for _, w in windows], self.recipe.passage_prompt)
+        vectors = np.zeros((len(texts), self.dimension), np.float32)
+        np.add.at(vectors, [owner for owner, _ in windows], parts)
+        return unit(vectors)
+
+    def _split(self, text: str) -> list[str]:
+        """Into equal parts that the model reads whole."""
+        room = (self._model.max_seq_length or math.inf) * WINDOW_FILLED
+        if len(text) <= room:
+            return [text]
+        with self._turn:
+            tokens = self._model.tokenizer(
+                text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+            )
+        starts = [start for start, _ in tokens["offset_mapping"]]
+        count = math.ceil(len(starts) / room)
+        edges = [0, *(starts[len(starts) * n // count] for n in range(1, count)), len(text)]
+        return [text[start:end] for start, end in pairwise(edges)]
 
     def _run(self, method: str, texts: Sequence[str], prompt: str) -> Vectors:
         """Without a prompt of ours, the model's own applies."""

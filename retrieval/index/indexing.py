@@ -1,7 +1,8 @@
 """Groups new facts into passages, and makes them findable by their words."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from django.db import connection
@@ -9,12 +10,13 @@ from django.db import connection
 from memory.bulk import BATCH
 from memory.clock import Write
 from memory.models import Episode, Fact
-from retrieval.index.terms import term_id, terms_in
+from retrieval.index.terms import term_id, terms_in, terms_of
 from retrieval.index.traits import traits_of
+from retrieval.index.unindexing import drop_postings
 from retrieval.models import Passage
 
-# About 250 tokens, which is the window of the default embedding model.
 LONGEST_PASSAGE = 1000
+_FILE_NAME = re.compile(r"([^/\\#]+)\.[a-z]{2,8}(?=#|$)", re.IGNORECASE)
 
 
 def index(write: Write, facts: Sequence[Fact]) -> list[Passage]:
@@ -33,6 +35,27 @@ def index(write: Write, facts: Sequence[Fact]) -> list[Passage]:
         terms += _post(write, passages[at : at + BATCH], runs[at : at + BATCH])
     _grow(write, passages=len(passages), threads=new_threads, terms=terms)
     return passages
+
+
+def reindex(write: Write, passage_ids: Collection[int]) -> None:
+    """Reads the passages' words again, after a change to how words are read."""
+    stored = Passage.objects.filter(pk__in=passage_ids).select_related("episode__source")
+    passages = list(stored.defer("episode__content", "episode__locators"))
+    facts = Fact.objects.in_bulk([pk for passage in passages for pk in passage.fact_ids])
+    runs = [[facts[pk] for pk in passage.fact_ids] for passage in passages]
+    for passage, run in zip(passages, runs, strict=True):
+        passage.traits = traits_of(" ".join(fact.text for fact in run)).value
+    Passage.objects.bulk_update(passages, ["traits"])
+    dropped = drop_postings(write, passage_ids)
+    _grow(write, passages=0, threads=0, terms=_post(write, passages, runs) - dropped)
+
+
+def terms_of_passage(speaker: str, path: str, facts: Sequence[Fact]) -> list[str]:
+    """A note is also found by the name of its file."""
+    terms = terms_in(speaker, facts[0].heading, *(fact.text for fact in facts))
+    for name in _FILE_NAME.finditer(path):
+        terms += {*terms_of(name[1]), terms_of(name[0])[-1]}
+    return terms
 
 
 def text_of(speaker: str, facts: Sequence[Fact]) -> str:
@@ -70,6 +93,11 @@ def _passage(episode: Episode, run: list[Fact], place: int) -> Passage:
     )
 
 
+def _file_of(episode: Episode) -> str:
+    """A vault's page is a thread, whose entries have no names."""
+    return episode.source.name or (episode.source.thread if episode.is_file else "")
+
+
 def _last_places(write: Write, thread_keys: set[int]) -> dict[int, int]:
     with connection.cursor() as cursor:
         cursor.execute(
@@ -87,7 +115,7 @@ def _post(write: Write, passages: Sequence[Passage], runs: Sequence[list[Fact]])
     """Stores the passages' postings, and returns how many terms they hold."""
     rows, total = [], 0
     for passage, run in zip(passages, runs, strict=True):
-        terms = terms_in(passage.speaker, run[0].heading, *(fact.text for fact in run))
+        terms = terms_of_passage(passage.speaker, _file_of(passage.episode), run)
         total += len(terms)
         rows += [
             (term_id(term), passage.pk, passage.thread_key, count, len(terms))

@@ -1,15 +1,15 @@
-"""Text to search terms. Stored postings depend on this, so a change needs the index rebuilt."""
+"""Text to search terms. Stored postings depend on this, so a change needs `index` jobs queued."""
 
 import hashlib
 import re
 import threading
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
 import regex
 import Stemmer
 
+from retrieval.index.folding import unmarked
 from retrieval.index.inflections import BASE_FORMS
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -20,10 +20,12 @@ _TOKEN = regex.compile(
     r"|\p{Regional_Indicator}{2}|\p{Extended_Pictographic}",
     regex.VERSION1,
 )
-_PLAIN_WORD = re.compile(r"[a-z0-9]+(?:[-_./'@][a-z0-9]+)*")
+_PLAIN_WORD = re.compile(r"[a-zA-Z0-9]+(?:[-_./'@][a-zA-Z0-9]+)*")
 _JOINT = re.compile(r"[-_./'@]")
-_CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$")
-_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
+_CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$", re.IGNORECASE)
+# Where camelCase and HTTPServer begin another word. "URLs" is one.
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
+_SIGN_OF_CODE = re.compile(rf"_|\w\w\.\w|[a-zA-Z]-?\d|{_HUMP.pattern}")
 
 STOP_WORDS = frozenset(
     """
@@ -43,8 +45,12 @@ _stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
 def terms_of(text: str) -> list[str]:
-    """Stems, bigrams of unspaced scripts, and emoji. Stop words count only when alone."""
-    tokens = list(_tokens(_fold(text)))
+    """Stems, bigrams of unspaced scripts, and emoji. Stop words count only when alone.
+
+    A compound gives its parts, and itself without its joints, so that `max_rows`, `maxRows` and
+    "max rows" all meet, and the first two meet best.
+    """
+    tokens = [token for word in _words(text) for token in _tokens(word)]
     return [_stem(token) for token in [t for t in tokens if t not in STOP_WORDS] or tokens]
 
 
@@ -55,7 +61,19 @@ def terms_in(*parts: str) -> list[str]:
 
 def stems_of(text: str) -> set[str]:
     """Of every word. "Will" and "not" say little to a search, and much to an exact match."""
-    return set(map(_stem, _tokens(_fold(text))))
+    words = [_CLITIC.sub("", word).casefold() for word in _words(text)]
+    parts = [part for word in words for part in _parts(word)]
+    codes = [word for word in words if any(map(str.isdigit, word))]
+    return set(map(_stem, parts + codes))
+
+
+def compounds_of(text: str) -> dict[str, bool]:
+    """The terms that stand for several words joined, and whether each is written as code is."""
+    compounds: dict[str, bool] = {}
+    for word in _words(text):
+        if wholes := _wholes(_CLITIC.sub("", word)):
+            compounds |= dict.fromkeys(map(_stem, wholes), bool(_SIGN_OF_CODE.search(word)))
+    return compounds
 
 
 @lru_cache(maxsize=20_000)
@@ -63,40 +81,38 @@ def term_id(term: str) -> int:
     return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
 
 
-def _fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
-    return unicodedata.normalize("NFC", bare).casefold()
-
-
-def _tokens(text: str) -> Iterator[str]:
+def _words(text: str) -> Iterator[str]:
+    text = unmarked(text)
     if text.isascii():  # Most text is, and then a far quicker pattern finds the same words.
-        for word in _PLAIN_WORD.findall(text):
-            if word.isalnum():
-                yield word
-            else:
-                yield from _parts(word)
+        yield from _PLAIN_WORD.findall(text)
         return
     for found in _TOKEN.finditer(text):
-        token = found[0]
         if found.lastgroup == "unspaced":
-            yield from token
-            yield from (token[at : at + 2] for at in range(len(token) - 1))
-        elif found.lastgroup is None or token.isalnum():
-            yield token
+            yield from found[0]
+            yield from (found[0][at : at + 2] for at in range(len(found[0]) - 1))
         else:
-            yield from _parts(token)
+            yield found[0]
+
+
+@lru_cache(maxsize=20_000)
+def _tokens(word: str) -> tuple[str, ...]:
+    word = _CLITIC.sub("", word)
+    humps = [hump.casefold() for part in _parts(word) for hump in _HUMP.split(part)]
+    return *humps, *_wholes(word)
 
 
 def _parts(word: str) -> list[str]:
-    if word in STOP_WORDS:
-        return [word]
-    word = _CLITIC.sub("", word)
-    parts = _JOINT.split(word)
-    # "K-17" and "7.2" are more than their parts.
-    is_code = len(parts) > 1 and any(character.isdigit() for character in word)
-    return [*parts, word] if is_code else parts
+    return [word] if word.casefold() in STOP_WORDS else _JOINT.split(word)
+
+
+def _wholes(word: str) -> list[str]:
+    """Of `src/rate_limit.py`, "ratelimit" and "rate_limit.py". "7.2" and "24/7" stay as written."""
+    if not any(map(str.isalpha, word)):
+        return [word] if _JOINT.search(word) else []
+    humped = [part for part in _JOINT.split(word) if _HUMP.search(part)]
+    names = [name for name in re.split(r"[./'@]", word) if _JOINT.search(name)]
+    dotted = [step for step in word.split("/") if "." in step]
+    return [whole.casefold() for whole in (*humped, *(_JOINT.sub("", n) for n in names), *dotted)]
 
 
 @lru_cache(maxsize=20_000)

@@ -23,6 +23,7 @@ SCAN_LIMIT = 5000
 WIDEST_INDEXED = 4000
 # Below pgvector's 64, since inserting is what slows an import as the tenant grows.
 BUILD_EFFORT = 40
+ALWAYS_READ = 250  # characters, which fit the default model's window in any script
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,20 @@ def _texts(tenant_id: int, space: int, passage_ids: Collection[int]) -> dict[int
         for passage in passages
         if (own := [facts[pk] for pk in passage.fact_ids if pk in facts])
     }
+
+
+def drop_long(tenant_id: int, passage_ids: Collection[int]) -> list[Passage]:
+    """Drops the vectors that may cover only the start of their passage, and returns those."""
+    local = Vector.objects.filter(tenant_id=tenant_id, passage__in=passage_ids, digest=None)
+    passages = list(Passage.objects.filter(pk__in=local.values("passage_id")).order_by("pk"))
+    facts = Fact.objects.in_bulk([pk for passage in passages for pk in passage.fact_ids])
+    long = [
+        passage
+        for passage in passages
+        if len(text_of(passage.speaker, [facts[pk] for pk in passage.fact_ids])) > ALWAYS_READ
+    ]
+    local.filter(passage__in=long).delete()
+    return long
 
 
 def _digest(text: str) -> UUID:

@@ -9,6 +9,7 @@ from django.db import connection
 from accounts.errors import Unavailable
 from accounts.scope import refuse_unconfined_role
 from memory.redaction import redact
+from memoryproject.client.doctor import languages
 from memoryproject.client.doctor.findings import FIX, Finding, examine
 from memoryproject.operations.framework.errors import DATABASE_TROUBLE, translate_errors
 from memoryproject.operations.jobs import backlog
@@ -28,6 +29,8 @@ def check(*, fix: bool) -> dict[str, Finding]:
         findings[name] = examine(translate_errors()(partial(step, fix=fix)))
         if findings[name].state != "ok":
             break
+    else:
+        findings |= languages.check()
     return findings | {"models": models(fix=fix)}
 
 

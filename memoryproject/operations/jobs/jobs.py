@@ -85,7 +85,7 @@ def waiting(tenant_id: int) -> QuerySet[Job]:
 def _waiting() -> QuerySet[Job]:
     """While embeddings are disabled their jobs are set aside, to be done if they are enabled."""
     jobs = Job.objects.filter(state=Job.State.WAITING)
-    return jobs if settings.EMBEDDINGS_ENABLED else jobs.filter(kind=Job.Kind.EXTRACT)
+    return jobs if settings.EMBEDDINGS_ENABLED else jobs.exclude(kind=Job.Kind.EMBED)
 
 
 def due() -> QuerySet[Job]:

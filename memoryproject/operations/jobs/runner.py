@@ -12,13 +12,14 @@ from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction import entity_linking
 from extraction.claims import parser
+from memory.clock import writing
 from memoryproject.models import Job
 from memoryproject.operations.framework.errors import as_failure, is_outage
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.jobs.extract_job import extract_facts
 from retrieval.embedders import embedder
 from retrieval.graph import communities
-from retrieval.index import spaces, vectors
+from retrieval.index import indexing, spaces, vectors
 from retrieval.lazy_model import RETRY_SECONDS, LazyModel, ModelUnavailable
 
 PART = 128  # passages
@@ -44,7 +45,16 @@ def _embed(tenant: Principal, batch: list[Job]) -> None:
         vectors.index_if_large(tenant.tenant_id, model)
 
 
+def _index(tenant: Principal, batch: list[Job]) -> None:
+    """An upgrade queues these. Until then a passage is found by the words that it had."""
+    with writing(tenant) as write:
+        passage_ids = [item for job in jobs.mark_done(batch) for item in job.items]
+        indexing.reindex(write, passage_ids)
+        jobs.queue(tenant.tenant_id, [], vectors.drop_long(tenant.tenant_id, passage_ids))
+
+
 _STEPS: dict[str, Callable[[Principal, list[Job]], None]] = {
+    Job.Kind.INDEX: _index,
     Job.Kind.EXTRACT: extract_facts,
     Job.Kind.EMBED: _embed,
 }

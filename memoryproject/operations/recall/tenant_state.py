@@ -55,7 +55,7 @@ def _episodes(filters: Filters, state: str) -> str:
     """Counts those with a job in this state. With embeddings off, their jobs are set aside."""
     conditions = [f"job.tenant_id = %(tenant)s AND job.state = '{state}'"]
     if not settings.EMBEDDINGS_ENABLED:
-        conditions.append("job.kind = 'extract'")
+        conditions.append("job.kind <> 'embed'")
     if filters.reader.is_limited:
         conditions.append(
             f"""EXISTS (SELECT FROM memory_episode episode

@@ -91,7 +91,7 @@ def _elsewhere(vault: Vault, query: str) -> Iterator[str]:
     if not (words := stems_of(query)):
         return
     passages = Passage.objects.filter(vault.actor.readable("episode__source"))
-    for term in sorted(set(terms_of(query)), key=len)[-TERMS_LOOKED_UP:]:
+    for term in sorted(words.intersection(terms_of(query)), key=len)[-TERMS_LOOKED_UP:]:
         postings = Posting.objects.filter(term=term_id(term), passage_id=OuterRef("pk"))
         passages = passages.filter(Exists(postings))
     others = passages.exclude(episode__in=vault.revisions()).order_by("pk")
