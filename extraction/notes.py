@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from extraction.files.date_cells import readings
 from extraction.files.outline import tidy
+from memory.redaction import hide_private_lines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -63,6 +64,7 @@ class _Heading:
 
 def entries_of(page: str, day: date | None = None) -> list[Entry]:
     """`day` is the page's own, for entries that stand under no other."""
+    page = hide_private_lines(page)
     lines = _plain_lines(page)
     above: list[_Heading] = []
     found: list[tuple[list[_Heading], list[range]]] = []

@@ -10,7 +10,10 @@ from extraction.files.outline import Document, Outline, one_line
 from extraction.files.tables import write_grid
 
 WIDEST_SPAN = 100
-_UNSEEN = {"script", "style", "template", "title", "svg", "nav", "select", "iframe", "rt"}
+_UNSEEN = {
+    *("script", "style", "template", "title", "svg", "nav", "select", "iframe", "rt"),
+    "private",  # What a writer puts in this tag is never stored.
+}
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {

@@ -1,10 +1,11 @@
 """Makes outside text safe to store or log: no secrets, and nothing PostgreSQL cannot hold."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from memory.redaction.credentials import Span, is_secret, names_a_secret, secrets_in
+from memory.redaction import cards, credentials, private, shapes, spoken
+from memory.redaction.credentials import Span, is_secret, names_a_secret
 
 MARK = "[REDACTED]"
 
@@ -24,19 +25,29 @@ def storable(text: str) -> str:
 def redact(text: str) -> str:
     # NUL goes first, or one inside a secret would hide it until it was stored.
     text = storable(text)
-    kept, at = [], 0
-    for start, end in sorted([*secrets_in(text), *_secret_cells(text)]):
-        if start >= at:
-            kept.append(text[at:start])
-        at = max(at, end)
-    return MARK.join([*kept, text[at:]])
+    return _hidden(text, secret_spans(text), lambda secret: MARK)
+
+
+def hide_private_lines(text: str) -> str:
+    """For text that is cut into parts before they are redacted. Every line keeps its number."""
+    spans = _joined(private.secrets_in(text))
+    return _hidden(text, spans, lambda secret: MARK + f"\n{MARK}" * secret.count("\n"))
+
+
+def secret_spans(text: str) -> list[Span]:
+    """What `redact` hides, in order and without overlaps."""
+    finders = (private, shapes, credentials, spoken, cards)
+    found = [span for finder in finders for span in finder.secrets_in(text)]
+    return _joined([*found, *_secret_cells(text)])
 
 
 def redact_json(value: Any) -> Any:
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, dict):
-        return {redact(key): _redact_field(key, item) for key, item in value.items()}
+        # In {"name": "DB_PASSWORD", "value": …} it is the name that labels the value.
+        labels = {"value": str(value.get("name") or value.get("key") or "")}
+        return {redact(k): _redact_field(labels.get(k, k), item) for k, item in value.items()}
     if isinstance(value, list | tuple):
         return [redact_json(item) for item in value]
     return value
@@ -60,3 +71,21 @@ def _secret_cells(text: str) -> Iterator[Span]:
                 if is_secret(header, value := cell["text"].rstrip()):
                     yield at + cell.start("text"), at + cell.start("text") + len(value)
             at += len(row) + 1
+
+
+def _hidden(text: str, spans: list[Span], mask: Callable[[str], str]) -> str:
+    parts, at = [], 0
+    for start, end in spans:
+        parts += [text[at:start], mask(text[start:end])]
+        at = end
+    return "".join([*parts, text[at:]])
+
+
+def _joined(found: Iterable[Span]) -> list[Span]:
+    spans: list[Span] = []
+    for start, end in sorted(found):
+        if spans and start < spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans

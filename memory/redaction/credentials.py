@@ -1,58 +1,16 @@
-"""Knows a credential by its own shape, by its place, or by the name that it is given."""
+"""Knows a credential by the name that a setting, a field or a column gives it."""
 
 import re
 from collections.abc import Iterator
 
+from memory.redaction.languages import LANGUAGES
+
 Span = tuple[int, int]
 
-# Credentials that announce themselves by a prefix.
-_TOKENS = (
-    r"mem_sk_[0-9a-f]{16}_[0-9a-f]{16,}",
-    r"gh[pousr]_[A-Za-z0-9]{30,}",
-    r"github_pat_\w{22,}",
-    r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}(?:\.[\w-]+)*",
-    # OpenAI, Anthropic and their imitators. A name such as sk-telecom-2024-api has no long run.
-    r"sk-(?=[\w-]{0,200}\d)(?=[\w-]{0,60}?[A-Za-z0-9]{16})[\w-]{20,}",
-    r"sk-(?:ant-|proj-)[\w-]{20,}|sk-[A-Za-z]{32,}",
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
-    r"whsec_[A-Za-z0-9+/=]{24,}",
-    r"(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}",
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}",
-    r"AIza[\w-]{35,}",
-    r"ya29\.[\w-]{20,}",
-    r"GOCSPX-[\w-]{20,}",
-    r"(?:hf|npm|gsk|r8|shpat|shpss|dop_v1|lin_api|ntn|sbp)_[A-Za-z0-9]{30,}",
-    r"(?:xai|pplx)-[A-Za-z0-9]{40,}",
-    r"django-insecure-[^\s\"'`]{40,}",
-    r"pypi-AgE[\w-]{40,}",
-    r"hv[sb]\.[\w-]{24,}",
-    r"SG\.[\w-]{16,}\.[\w-]{16,}",
-    r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
-    r"\d{8,10}:AA[\w-]{33}",  # Telegram
-    r"eyJ[\w-]{8,4000}\.eyJ[\w-]{8,}\.[\w-]*",  # JSON web tokens
-)
 _LOOKS_RANDOM = r"(?=\S{0,200}\d)(?=\S{0,200}[A-Za-z])"
-
-_SHAPES = tuple(
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        # A key that was cut short ends where its base64 does.
-        r"(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:(?!-----)[\s\S]){0,20000}+-----END [A-Z ]{0,40}-----"
-        r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,})*))",
-        rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?P<secret>{'|'.join(_TOKENS)})",
-        # Neither a port before a path or query, nor a container image's tag before its digest.
-        r"://[^\s:/?#\[]{0,200}:(?!\d{1,5}[/?#])(?P<secret>[^\s\"<>]{1,300})@(?!sha\d+:)(?=[\w\[/])",
-        r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
-        r"(?i:authorization\\?[\"']?: *\\?[\"']?(?:bearer|basic|token)) +"
-        r"(?P<secret>[\w.~+/=-]{8,})",
-        rf"\b[Bb]earer +{_LOOKS_RANDOM}(?P<secret>[\w.~+/=-]{{19,}}[\w=])",
-        r"\bcurl (?:[^\n]{0,300}? )?(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:(?!\$)"
-        r"(?P<secret>[^\s\"']{1,200})",
-    )
-)
-
-_PASSWORD = r"pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd)"
+_PASSWORD_WORDS = [name for language in LANGUAGES.values() for name in language.names]
+_CUES = (*_PASSWORD_WORDS, "pass", "pwd", "key", "secret", "token")
+_PASSWORD = "|".join([*map(re.escape, _PASSWORD_WORDS), "(?<=_)(?:pass|pwd)"])
 # A language model's special tokens and limits are not credentials.
 _OF_A_MODEL = "".join(
     f"(?<!{kind}_)" for kind in ("bos", "eos", "pad", "unk", "sep", "cls", "mask", "max")
@@ -119,12 +77,17 @@ _SYMBOL_INSIDE = re.compile(r"[A-Za-z\d][!#$%^&*@?~]+[A-Za-z\d]")
 
 
 def secrets_in(text: str) -> Iterator[Span]:
-    """The spans are in no order, and may overlap."""
-    for shape in _SHAPES:
-        yield from (found.span("secret") for found in shape.finditer(text))
-    for found in _NAMED.finditer(text):
-        if span := _named_secret(found):
-            yield span
+    lowered = text.lower()
+    if any(cue in lowered for cue in _CUES):
+        yield from filter(None, map(_named_secret, _NAMED.finditer(text)))
+
+
+def stands_in(value: str) -> bool:
+    return bool(_STAND_IN.match(value))
+
+
+def is_address(value: str) -> bool:
+    return bool(_ADDRESS.match(value))
 
 
 def names_a_secret(label: str) -> bool:
@@ -138,7 +101,9 @@ def is_secret(label: str, value: str) -> bool:
         return False
     if not _WHICH.fullmatch(name["suffix"]):
         return _is_secret_despite_suffix(name, value)
-    return len(value) >= 6 if name["password"] else _looks_made_up(value, is_password=False)
+    if name["password"] or (label.isupper() and "_" in label and not value.isdigit()):
+        return len(value) >= 6
+    return _looks_made_up(value, is_password=False)
 
 
 def _named_secret(found: re.Match[str]) -> Span | None:
@@ -147,7 +112,7 @@ def _named_secret(found: re.Match[str]) -> Span | None:
         return None
     if found["quote"]:
         start, value = found.start("quoted"), found["quoted"]
-        is_given = is_password or not sign.startswith("is")
+        is_given = is_password or not sign.startswith(("is", "|"))
     elif _CALL.match(found["bare"]):
         return None
     else:
@@ -158,6 +123,7 @@ def _named_secret(found: re.Match[str]) -> Span | None:
         return None
     if _WHICH.fullmatch(found["suffix"]):
         is_credential = is_given or _looks_made_up(value, is_password=is_password)
+        is_credential &= not (sign == "is" and is_password)  # A sentence is for `spoken`.
     else:
         is_credential = _is_secret_despite_suffix(found, value)
     return (start, start + len(value)) if is_credential else None
@@ -166,7 +132,10 @@ def _named_secret(found: re.Match[str]) -> Span | None:
 def _is_setting(found: re.Match[str], value: str) -> bool:
     before = found.string[max(found.start() - 100, 0) : found.start()].rpartition("\n")[2]
     after = found.string[found.start() : found.start() + 300].partition("\n")[0]
-    return bool(_SETTING.fullmatch(before + after)) and not _NO_PASSWORD.fullmatch(value)
+    name = found["password"].lower()
+    others = (own for key, own in LANGUAGES.items() if name in own.names and key != "english")
+    is_described = _NO_PASSWORD.fullmatch(value) or any(own.describes(value) for own in others)
+    return bool(_SETTING.fullmatch(before + after)) and not is_described
 
 
 def _is_secret_despite_suffix(name: re.Match[str], value: str) -> bool:

@@ -45,7 +45,7 @@ class Draft:
         for name in ("content", "source_type", "source_id", "project", "thread", "speaker"):
             setattr(self, name, redact(getattr(self, name)))
         self.tags = sorted({storable(tag) for tag in self.tags})
-        self.claims = redact_json(self.claims)
+        self.claims = redact_json([c for c in self.claims if not self._is_hidden(c, received)])
         offsets = _moved([offset for offset, _ in self.locators], received, self.content)
         places = [redact(place) for _, place in self.locators]
         self.locators = list(zip(offsets, places, strict=True))
@@ -58,6 +58,12 @@ class Draft:
             if is_secret(claim["predicate"], claim["value"]):
                 self.content = self.content.replace(claim["value"], MARK)
                 self.claims[at] = claim | {"value": MARK}
+
+    def _is_hidden(self, claim: dict[str, Any], received: str) -> bool:
+        """Whether the claim repeats words that redaction took out of the content."""
+        before, after = received.casefold(), self.content.casefold()
+        parts = (claim[part].casefold() for part in ("subject", "value"))
+        return any(part in before and part not in after for part in parts)
 
 
 def _moved(offsets: list[int], received: str, redacted: str) -> list[int]:

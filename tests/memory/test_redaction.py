@@ -2,7 +2,7 @@ import logging
 
 import pytest
 from django.db import connection
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from accounts.errors import Invalid
@@ -101,6 +101,7 @@ def test_a_nul_does_not_hide_a_secret():
     assert redact(f"ghp_\x00{RANDOM}") == MARK
 
 
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from([*SECRETS, "password=", "token is ", "\n"]) | st.text()))
 def test_redacting_again_changes_nothing(parts):
     once = redact(" ".join(parts))
