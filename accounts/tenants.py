@@ -42,8 +42,15 @@ def principal_of(membership: Membership) -> Principal:
 
 def new_tenant_for(person: User) -> Membership:
     """The slug outlives the account, so it says nothing of the person."""
-    tenant = Tenant.objects.create(slug=f"memory-{secrets.token_hex(5)}", plan=default_plan())
+    slug = f"memory-{secrets.token_hex(5)}"
+    tenant = Tenant.objects.create(slug=slug, name=default_name(person), plan=default_plan())
     return Membership.objects.create(tenant=tenant, user=person, role=Membership.Role.OWNER)
+
+
+def default_name(person: User) -> str:
+    """Teammates see it beside their own memories, so it says whose this one is."""
+    called = person.first_name or (person.email or person.company_email).partition("@")[0]
+    return f"{called[:50]}'s memory" if called else "My memory"
 
 
 @transaction.atomic

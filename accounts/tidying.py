@@ -3,12 +3,19 @@
 from datetime import timedelta
 
 from allauth.idp.oidc.models import Client, Token
-from django.contrib.sessions.models import Session
+from django.conf import settings
 from django.core.cache import cache
 from django.utils import timezone
 
 from accounts.grants import with_live_tokens
-from accounts.models.people import CacheEntry, Grant, Invitation, SignInLink
+from accounts.models.people import (
+    BrowserSession,
+    CacheEntry,
+    Grant,
+    Invitation,
+    SignInLink,
+    SpentToken,
+)
 
 KEPT = timedelta(days=30)
 
@@ -20,11 +27,13 @@ def tidy_now_and_then() -> None:
 
 def tidy() -> None:
     now = timezone.now()
-    Session.objects.filter(expire_date__lt=now).delete()
+    BrowserSession.objects.filter(expire_date__lt=now).delete()
     CacheEntry.objects.filter(expires__lt=now).delete()
     SignInLink.objects.filter(expires_at__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now - KEPT).delete()
     Token.objects.expired().delete()
+    lifetime = timedelta(seconds=settings.IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN)
+    SpentToken.objects.filter(spent_at__lt=now - lifetime).delete()
     Grant.objects.exclude(pk__in=with_live_tokens(Grant.objects.all())).delete()
     # Anyone may register a client. One that was used is kept, since it remembers its id.
     Client.objects.filter(created_at__lt=now - KEPT, token=None).exclude(

@@ -19,19 +19,16 @@ def measure(tenant: str) -> None:
     from django.test.utils import CaptureQueriesContext
 
     from accounts.tenants import principal_of
-    from memoryproject.auth.signin import sessions
     from memoryproject.management.base import owner
     from memoryproject.operations.browse.graph import neighbours
     from memoryproject.operations.browse.overview import overview
     from memoryproject.operations.recall.context import assemble_context
+    from memoryproject.web.tenant_prefix import address_in
 
     membership = owner(tenant)
     reader = principal_of(membership)
     client = Client(SERVER_NAME="localhost")
     client.force_login(membership.user)
-    session = client.session
-    session[sessions.TENANT] = membership.tenant_id
-    session.save()
     hub = neighbours(reader, {})["result"]["nodes"][0]["entity_id"]
     graph = neighbours(reader, {"entity_id": hub})["result"]
     item = assemble_context(reader, {"query": "Where do I live?"})["result"][0]
@@ -62,7 +59,7 @@ def measure(tenant: str) -> None:
         for _ in range(REPEATS):
             with CaptureQueriesContext(connection) as queries:
                 started = time.perf_counter()
-                response = client.get(f"/memory/{address}")
+                response = client.get(address_in(membership.tenant) + address)
                 seconds.append(time.perf_counter() - started)
             if response.status_code != 200:
                 raise SystemExit(f"{name} answered {response.status_code}.")

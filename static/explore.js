@@ -2,7 +2,7 @@
 
 const canvas = document.querySelector("#graph"), panel = document.querySelector("#panel");
 const time = new URLSearchParams({ valid_at: canvas.dataset.validAt });
-const showInPanel = (id) => htmx.ajax("GET", `/memory/graph/${id}?${time}`, { source: panel, target: panel });
+const showInPanel = (id) => htmx.ajax("GET", `${location.pathname}/${id}?${time}`, { source: panel, target: panel });
 
 const drawing = drawGraph(canvas, {
   onNode: (node) => showInPanel(node.entity_id),

@@ -48,5 +48,5 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   const box = document.querySelector("#query");
   if (box) box.focus();
-  else location.assign("/memory/search");
+  else location.assign(`${document.body.dataset.memory}search`);
 });

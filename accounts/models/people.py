@@ -6,6 +6,7 @@ from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.sessions.base_session import AbstractBaseSession
 from django.db import models
 from django.db.models.functions import Now
 from django.db.models.signals import pre_delete
@@ -32,7 +33,7 @@ class User(AbstractUser):
         ]
 
     def __str__(self) -> str:
-        return self.email or self.company_email or self.username
+        return self.email or self.company_email or self.first_name or self.username
 
     @property
     def is_operator(self) -> bool:
@@ -87,6 +88,20 @@ class Grant(models.Model):
     read_only = models.BooleanField()
     created_at = models.DateTimeField(db_default=Now(), editable=False)
     last_used_at = models.DateTimeField(null=True, blank=True)
+
+
+class SpentToken(models.Model):
+    """A refresh token that has been exchanged. If it comes again, somebody has copied it."""
+
+    digest = models.BinaryField(unique=True)
+    grant = models.ForeignKey(Grant, models.CASCADE, related_name="+")
+    spent_at = models.DateTimeField(db_default=Now(), editable=False)
+
+
+class BrowserSession(AbstractBaseSession):
+    """Django's session, with a column by which one person's can be listed and ended."""
+
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="sessions")
 
 
 class Invitation(models.Model):

@@ -35,6 +35,7 @@ class Tenant(models.Model):
         DELETED = "deleted"  # The row stays, so that its slug is never given out again.
 
     slug = models.SlugField(max_length=63, unique=True)
+    name = models.CharField(max_length=60, blank=True)
     time_zone = models.CharField(max_length=64, default="UTC")
     id_key = models.BinaryField(default=new_id_key)
     state = models.CharField(max_length=16, choices=State, default=State.ACTIVE)
@@ -53,7 +54,7 @@ class Tenant(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.slug
+        return self.name or self.slug
 
 
 class Meter(models.Model):

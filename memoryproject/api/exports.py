@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from accounts.models import Tenant
 from accounts.plans import require_active
 from accounts.principal import Principal
+from accounts.tenants import slug_of
 from memory.export.file_format import MEDIA_TYPE
 from memoryproject.api.access import caller_of
 from memoryproject.api.documenting import file_or_failure
@@ -28,14 +29,15 @@ def download(request: HttpRequest, caller: Principal) -> StreamingHttpResponse:
     def require_access() -> None:
         require_active(Tenant.objects.get(pk=caller.tenant_id).state)
 
-    return _response(request, export_to_client(caller, require_access))
+    return _response(request, caller, export_to_client(caller, require_access))
 
 
-def _response(request: HttpRequest, chunks: Chunks) -> StreamingHttpResponse:
+def _response(request: HttpRequest, caller: Principal, chunks: Chunks) -> StreamingHttpResponse:
     # Django reads the wrong kind of iterator to its end before it sends a byte.
     content = _off_the_loop(chunks) if isinstance(request, ASGIRequest) else chunks
+    name = f"{slug_of(caller)}-{timezone.now():%Y-%m-%d}.jsonl"
     headers = {
-        "Content-Disposition": f'attachment; filename="memory-{timezone.now():%Y-%m-%d}.jsonl"',
+        "Content-Disposition": f'attachment; filename="{name}"',
         "Cache-Control": "no-store",
     }
     return StreamingHttpResponse(content, content_type=MEDIA_TYPE, headers=headers)
@@ -70,4 +72,5 @@ class ExportView(APIView):
     def get(self, request: Request) -> StreamingHttpResponse:
         assert isinstance(request.auth, Principal)
         plain = request._request
-        return _response(plain, export_to_client(request.auth, lambda: caller_of(plain)))
+        chunks = export_to_client(request.auth, lambda: caller_of(plain))
+        return _response(plain, request.auth, chunks)

@@ -13,13 +13,14 @@ from django.urls import path
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from accounts.errors import Conflict, Failure, Invalid
+from accounts.errors import Failure, Invalid
 from memoryproject.api import account_actions
 from memoryproject.auth.signin import sessions
 from memoryproject.auth.signin.calls import Action, perform
-from memoryproject.auth.signin.guard import AGAIN, detour, go_to, person_signed_in
+from memoryproject.auth.signin.guard import AGAIN, detour, go_to, person_signed_in, tenant_named
 from memoryproject.operations.accounts import clients, deletion, keys, profile, team
 from memoryproject.web.http import failure_headers, mcp_url
+from memoryproject.web.tenant_prefix import address_in
 
 Context = dict[str, Any]
 KEY_DAYS = (30, 90, 365)
@@ -38,12 +39,17 @@ class Tab:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-@person_signed_in
+@tenant_named
 def page(request: HttpRequest, tab: Tab) -> HttpResponse:
     outcome = _post(request, tab.offers)
     own_id = sessions.person_of(request).handle.hex
     if outcome.get("done") == "remove_member" and outcome["result"]["id"] == own_id:
         return go_to(request, "/account/")
+    if outcome.get("done") == "choose_tenant":
+        chosen = profile.place_in(sessions.person_of(request), outcome["result"]["slug"])
+        return go_to(request, address_in(chosen.tenant, "/account/"))
+    if "done" in outcome:
+        sessions.forget_membership(request)
     frame = {"tab": tab, "tabs": TABS, "member": sessions.chosen_by(request)}
     return _render(request, f"account/tabs/{tab.name}.html", frame | tab.show(request) | outcome)
 
@@ -53,16 +59,11 @@ def _post(request: HttpRequest, offers: Sequence[Action]) -> Context:
     if request.method != "POST":
         return {}
     typed, offered = request.POST.dict(), {action.__name__: action for action in offers}
-    name, shown = str(typed.pop("action", "")), typed.pop("tenant", None)
+    name = str(typed.pop("action", ""))
     typed.pop("csrfmiddlewaretoken", None)
     try:
         if name not in offered:
             raise Invalid("action: is not one of this page's.", guidance="Reload the page.")
-        if shown is not None and shown != sessions.membership_of(request).tenant.slug:
-            raise Conflict(
-                "You have switched to another memory since this page was loaded.",
-                guidance="Nothing was changed. This is the one that you are in now.",
-            )
         return {"done": name, "result": perform(offered[name], request, typed)["result"]}
     except Failure as failure:
         return {"failure": failure, "typed": typed}
@@ -152,8 +153,9 @@ TABS = [
     Tab("usage", "Usage", _usage),
     Tab("data", "Export and delete", lambda request: {}),
 ]
+app_name = "account"
 urlpatterns = [
-    *(path(tab.address, page, {"tab": tab}) for tab in TABS),
-    path("export/", require_safe(person_signed_in(account_actions.export))),
-    path("delete/", delete),
+    *(path(tab.address, page, {"tab": tab}, name=tab.name) for tab in TABS),
+    path("export/", require_safe(tenant_named(account_actions.export)), name="export"),
+    path("delete/", delete, name="delete"),
 ]

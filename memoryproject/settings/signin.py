@@ -11,6 +11,7 @@ SESSION_MAX_SECONDS = environment.integer(
     "MEMORY_MCP_HTTP_SESSION_MAX_SECS", 14 * 86_400, least=120
 )
 
+SESSION_ENGINE = "accounts.sessions"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/account/login/"
 LOGIN_REDIRECT_URL = "/memory/"
 AUTHENTICATION_BACKENDS = [
@@ -40,6 +41,7 @@ ACCOUNT_FORMS = {
     "signup": "memoryproject.auth.signin.passwords.Signup",
     "reset_password": "memoryproject.auth.signin.passwords.Reset",
 }
+ACCOUNT_USER_DISPLAY = "builtins.str"  # A username is a random id.
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory"

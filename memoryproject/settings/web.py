@@ -60,6 +60,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "memoryproject.web.tenant_prefix.route_past_prefix",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "memoryproject.auth.signin.sessions.keep_alive",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -83,6 +84,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "memoryproject.auth.signin.sessions.template_context",
             ]
         },
     }

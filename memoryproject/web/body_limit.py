@@ -16,6 +16,7 @@ from memoryproject.datafolder.files import is_out_of_room
 from memoryproject.operations.framework.errors import as_failure
 from memoryproject.server.threads import in_thread
 from memoryproject.web.http import failure_headers
+from memoryproject.web.tenant_prefix import without_prefix
 
 UPLOAD_PATH, UPLOAD_PAGE = "/api/v1/import", "/memory/upload"
 ROOM_FOR_THE_FORM = 2**16
@@ -66,14 +67,15 @@ async def _with_room(application: ASGIApp, scope: Scope, receive: Receive, send:
 
 
 def is_upload(scope: Scope) -> bool:
-    path = scope["path"].removeprefix(scope.get("root_path", ""))
+    path = without_prefix(scope["path"].removeprefix(scope.get("root_path", "")))
     return path in (UPLOAD_PATH, UPLOAD_PAGE) and scope["method"] == "POST"
 
 
 async def _require_writer(scope: Scope, uploaders: Mapping[str, Identify]) -> None:
     """Only someone who may write gets to put an upload on our disk."""
     request = ASGIRequest(scope, io.BytesIO())
-    await in_thread(lambda: uploaders[request.path_info](request).require_write())
+    identify = uploaders[without_prefix(request.path_info)]
+    await in_thread(lambda: identify(request).require_write())
 
 
 async def refuse(send: Send, failure: Failure) -> None:

@@ -46,6 +46,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _answer(request: HttpRequest, failure: Failure) -> HttpResponse:
-    if request.path.startswith(("/api/", "/mcp", "/.well-known/")):
+    if request.path_info.startswith(("/api/", "/mcp", "/.well-known/")):
         return failure_response(failure)
     return failure_page(request, failure)

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memoryproject.operations.framework import tracing
 from memoryproject.server import metrics
+from memoryproject.web.tenant_prefix import without_prefix
 
 logger = logging.getLogger("memoryproject.requests")
 METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
@@ -73,6 +74,6 @@ def _route(path: str) -> str:
     if path.startswith("/static/"):
         return "/static/"
     try:
-        return "/" + resolve(path).route.removeprefix("^")
+        return "/" + resolve(without_prefix(path)).route.removeprefix("^")
     except Resolver404:
         return "unknown"

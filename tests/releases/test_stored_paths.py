@@ -27,10 +27,11 @@ session.create()
 """
 NOW = """
 import json
-from django.contrib.sessions.models import Session
+from accounts.models.people import BrowserSession
+from accounts.sessions import SessionStore
 from django_q.models import Schedule
 
-backend = Session.objects.get().get_decoded()["_auth_user_backend"]
+backend = SessionStore(BrowserSession.objects.get().pk)["_auth_user_backend"]
 print(json.dumps([[*Schedule.objects.order_by("pk").values_list("pk", flat=True)], backend]))
 """
 

@@ -1,6 +1,7 @@
 """Signed-in people: through Django's test client, and in a real Chromium."""
 
 import asyncio
+import re
 import socket
 import threading
 import time
@@ -15,14 +16,31 @@ from django.test import Client
 
 from memoryproject.auth.signin import sessions
 from memoryproject.server import store
+from memoryproject.web.tenant_prefix import address_in
 from tests.support.installation import eventually
 from tests.support.programs import program
+
+TENANTS_PAGE = re.compile(
+    r"/memory/|/account/($|(keys|clients|setup|team|usage|data|export|sessions)/)"
+)
+
+
+class Tab(Client):
+    """Puts its tenant's prefix on a page's address, as the links of a page do."""
+
+    tenant = None
+
+    def generic(self, method, path, *arguments, **options):
+        if self.tenant and TENANTS_PAGE.match(str(path)):
+            path = address_in(self.tenant, path)
+        return super().generic(method, path, *arguments, **options)
 
 
 def client_of(caller=None, *, minutes_ago=0, **options):
     """A test client that is signed in as `caller`'s person, in their tenant; or anonymous."""
-    client = Client(SERVER_NAME="localhost", **options)
+    client = Tab(SERVER_NAME="localhost", **options)
     if caller:
+        client.tenant = caller.membership.tenant
         client.force_login(caller.membership.user)
         session = client.session
         session[sessions.TENANT] = caller.membership.tenant_id

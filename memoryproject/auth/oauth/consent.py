@@ -15,7 +15,7 @@ from accounts.errors import Forbidden, Invalid
 from accounts.grants import READ, WRITE
 from accounts.models import Tenant
 from memoryproject.auth.oauth.clients import destination
-from memoryproject.auth.oauth.tokens import is_readable
+from memoryproject.auth.oauth.tokens import is_readable, without_offline_access
 from memoryproject.auth.signin import sessions
 from memoryproject.auth.signin.guard import person_signed_in
 from memoryproject.operations.accounts import profile
@@ -34,6 +34,7 @@ def authorize(request: HttpRequest) -> HttpResponse:
         raise Invalid("The request cannot be read.", guidance=BLAME_THE_CLIENT)
     if request.method == "GET":
         _require_oauth_2_1(request)
+        request.META["QUERY_STRING"] = without_offline_access(request.GET).urlencode()
     response: HttpResponse = Consent.as_view()(request)
     if urlsplit(response.get("Location", "")).scheme:
         # RFC 9207: a client that knows several servers learns which one answered.

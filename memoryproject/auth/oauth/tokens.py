@@ -1,16 +1,18 @@
 """The routes that clients call themselves. allauth's views do the work."""
 
+from contextlib import nullcontext
 from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.core.internal.httpkit import extract_basic_auth
 from allauth.idp.oidc import views
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from oauthlib.oauth2 import OAuth2Error
 
+from accounts import grants
 from accounts.errors import Failure
 from memory.redaction import storable
 from memoryproject.auth.oauth.clients import GRANT_TYPES
@@ -22,8 +24,12 @@ from memoryproject.operations.framework.arguments import parse_json
 def token(request: HttpRequest) -> HttpResponse:
     if request.POST.get("grant_type") not in GRANT_TYPES:
         return _error("unsupported_grant_type", f"Use {' or '.join(GRANT_TYPES)}.")
+    request.POST = without_offline_access(request.POST)  # type: ignore[assignment]
+    is_refresh = request.POST["grant_type"] == "refresh_token"
+    presented = request.POST.get("refresh_token", "")
     try:
-        return _handled_by(views.token, request)
+        with grants.refreshing(presented) if is_refresh else nullcontext():
+            return _handled_by(views.token, request)
     except ValidationError as error:
         return _error("invalid_target", str(error.message))
 
@@ -47,6 +53,16 @@ class Registration(views.ClientRegistrationView):  # type: ignore[misc]
             "scope": "",
             "client_name": storable(str(metadata.get("client_name") or "")),
         }
+
+
+def without_offline_access(asked: QueryDict) -> QueryDict:
+    """Clients add this scope to get a refresh token, which they get here without it."""
+    scopes, rest = asked.get("scope", "").split(), asked.copy()
+    if "offline_access" in scopes:
+        del rest["scope"]
+        if others := [scope for scope in scopes if scope != "offline_access"]:
+            rest["scope"] = " ".join(others)
+    return rest
 
 
 def is_readable(request: HttpRequest) -> bool:

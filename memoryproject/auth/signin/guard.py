@@ -10,13 +10,14 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.http import urlencode
 from django_htmx.http import HttpResponseClientRedirect
 
-from accounts.errors import Failure
+from accounts.errors import Conflict, Failure
 from accounts.principal import Principal, Trust
 from accounts.tenants import principal_of
 from memoryproject.auth.signin import sessions
 from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.server import store
 from memoryproject.web.error_pages import failure_page
+from memoryproject.web.tenant_prefix import address_in, slug_in
 
 View = Callable[..., HttpResponseBase]
 AGAIN = "/account/again/"
@@ -42,10 +43,32 @@ def person_signed_in(view: View) -> View:
     return guarded
 
 
-def signed_in(view: View) -> View:
-    """Calls `view(request, caller, ...)`, for the tenant that the person has chosen."""
+def tenant_named(view: View) -> View:
+    """For a page that runs only under an address that names a tenant, if the person has any."""
 
     @person_signed_in
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        member, is_named = sessions.chosen_by(request), bool(slug_in(request.path))
+        if is_named and not member:
+            raise sessions.not_a_member()
+        if is_named or not member:
+            return view(request, *args, **kwargs)
+        # Only an address that was typed or bookmarked may lead to whichever was chosen last.
+        if request.method not in ("GET", "HEAD") or "HX-Request" in request.headers:
+            raise Conflict(
+                "This page does not say which memory it is of.",
+                guidance="Nothing was changed. Reload the page, and try again.",
+            )
+        return HttpResponseRedirect(address_in(member.tenant, request.get_full_path()))
+
+    return guarded
+
+
+def signed_in(view: View) -> View:
+    """Calls `view(request, caller, ...)`, for the tenant that the address names."""
+
+    @tenant_named
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         return view(request, caller_of(request), *args, **kwargs)

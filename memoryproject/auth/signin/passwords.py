@@ -21,15 +21,16 @@ from accounts.models.people import Invitation
 from memoryproject.auth.signin import sessions
 from memoryproject.operations.accounts import admission, invitations, mail
 from memoryproject.web.error_pages import failure_page
+from memoryproject.web.tenant_prefix import Handler
 
 PASSWORD_PAGES = ("/account/email/", "/account/password/", "/account/2fa/")
 
 
-def not_for_company_accounts(handler: sessions.Handler) -> sessions.Handler:
+def not_for_company_accounts(handler: Handler) -> Handler:
     """Middleware. The provider decides how these people sign in; we would never ask for a code."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
-        person = request.user if request.path.startswith(PASSWORD_PAGES) else None
+        person = request.user if request.path_info.startswith(PASSWORD_PAGES) else None
         if isinstance(person, User) and person.issuer:
             guidance = "Change your address, password or second factor there."
             refusal = Forbidden("Your company manages how you sign in.", guidance=guidance)

@@ -1,7 +1,6 @@
 """A browser's session: how long it lasts, when its person last proved who they are, and where."""
 
 import time
-from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,16 +10,18 @@ from django.contrib import auth
 from django.contrib.sessions.backends.base import SessionBase
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.functional import SimpleLazyObject
 
 from accounts.errors import Forbidden, Unauthenticated
 from accounts.models import Membership, Tenant, User
 from accounts.plans import require_active
+from accounts.sessions import ADDRESS, SEEN_AT, STARTED_AT, USER_AGENT
 from memoryproject.operations.accounts.profile import places_of
+from memoryproject.web.tenant_prefix import Handler, slug_in
 
-TENANT, STARTED_AT, SEEN_AT, PROVED_AT = "tenant", "started_at", "seen_at", "proved_at"
-INVITATION = "invitation"
+TENANT, PROVED_AT, INVITATION = "tenant", "proved_at", "invitation"
+MEMBERSHIP = "membership"  # Where a request keeps what `chosen_by` found.
 RECENT_SECONDS = 600
-Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 def person_of(request: HttpRequest) -> User:
@@ -30,7 +31,24 @@ def person_of(request: HttpRequest) -> User:
 
 
 def chosen_by(request: HttpRequest) -> Membership | None:
-    """The person's place in the tenant that they chose, or else in their first active one."""
+    """The membership of the tenant that the address names.
+
+    Where it names none, that is the tenant that the person last chose, or their first active one.
+    """
+    found: dict[str, Membership | None] = vars(request)
+    if MEMBERSHIP not in found:
+        found[MEMBERSHIP] = _find_membership(request)
+    return found[MEMBERSHIP]
+
+
+def forget_membership(request: HttpRequest) -> None:
+    """Call after changing the request's own membership."""
+    vars(request).pop(MEMBERSHIP, None)
+
+
+def _find_membership(request: HttpRequest) -> Membership | None:
+    if slug := slug_in(request.path):
+        return places_of(person_of(request)).filter(tenant__slug=slug).first()
     chosen = request.session.get(TENANT)
     return min(
         places_of(person_of(request)),
@@ -41,13 +59,34 @@ def chosen_by(request: HttpRequest) -> Membership | None:
 
 def membership_of(request: HttpRequest) -> Membership:
     if (membership := chosen_by(request)) is None:
+        if slug_in(request.path):
+            raise not_a_member()
         raise Forbidden("You belong to no memory.", guidance="Ask an owner to invite you.")
     require_active(membership.tenant.state)
     return membership
 
 
+def not_a_member() -> Forbidden:
+    return Forbidden(
+        "This address is of a memory that you do not belong to.",
+        guidance="Nothing was changed. Your own memories are under Account.",
+    )
+
+
 def choose(request: HttpRequest, membership: Membership) -> None:
+    """Sets where the addresses that name no tenant lead. Open pages stay where they are."""
     request.session[TENANT] = membership.tenant_id
+    forget_membership(request)
+
+
+def template_context(request: HttpRequest) -> dict[str, object]:
+    """Gives every template `member`, so that every page can say which memory it is of."""
+
+    def member() -> Membership | None:
+        is_known = isinstance(getattr(request, "user", None), User)
+        return chosen_by(request) if is_known else None
+
+    return {"member": SimpleLazyObject(member)}
 
 
 def is_recent(request: HttpRequest) -> bool:
@@ -86,6 +125,8 @@ def _extend(session: SessionBase) -> None:
 @receiver(auth.user_logged_in)
 def _begin(request: HttpRequest, **_: Any) -> None:
     request.session[STARTED_AT] = request.session[PROVED_AT] = time.time()
+    request.session[USER_AGENT] = request.headers.get("User-Agent", "")[:300]
+    request.session[ADDRESS] = request.META.get("REMOTE_ADDR", "")
     request.session.pop(SEEN_AT, None)  # allauth sets an expiry of its own after this.
 
 

@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from memoryproject.auth.signin import oidc, views
+from memoryproject.auth.signin import credentials, oidc, views  # noqa: F401  For its receivers.
 
 urlpatterns = [
     path("account/login/", views.Login.as_view()),

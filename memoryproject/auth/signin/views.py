@@ -19,6 +19,7 @@ from memoryproject.auth.signin import sessions
 from memoryproject.auth.signin.guard import View, person_signed_in
 from memoryproject.operations.accounts import invitations
 from memoryproject.web.error_pages import failure_page
+from memoryproject.web.tenant_prefix import address_in
 
 
 class Login(LoginView):  # type: ignore[misc]
@@ -53,7 +54,7 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
     member = links.spend(token)
     auth.login(request, member.user, settings.AUTHENTICATION_BACKENDS[0])
     sessions.choose(request, member)
-    return redirect(settings.LOGIN_REDIRECT_URL)
+    return redirect(address_in(member.tenant))
 
 
 @_by_secret
@@ -63,7 +64,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         member = invitations.accept(invited, sessions.person_of(request))
         sessions.choose(request, member)
         messages.success(request, f"You have joined {member.tenant}.")
-        return redirect(settings.LOGIN_REDIRECT_URL)
+        return redirect(address_in(member.tenant))
     request.session[sessions.INVITATION] = invited.pk
     return render(
         request,

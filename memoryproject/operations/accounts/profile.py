@@ -5,6 +5,7 @@ from typing import Annotated
 from zoneinfo import available_timezones
 
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic import Field, StringConstraints
 from typing_extensions import TypedDict
 
@@ -24,6 +25,7 @@ class Profile(TypedDict):
 
 class TenantEntry(TypedDict):
     slug: str
+    name: str
     owner: str
     role: str
     state: str
@@ -78,15 +80,14 @@ def set_time_zone(member: Membership, arguments: Zone) -> Reply[TenantEntry]:
     return get_tenant(member)
 
 
-def places_of(person: User) -> list[Membership]:
+def places_of(person: User) -> QuerySet[Membership]:
     theirs = person.memberships.exclude(tenant__state=Tenant.State.DELETED)
-    return list(theirs.select_related("tenant", "user").order_by("pk"))
+    return theirs.select_related("tenant", "user").order_by("pk")
 
 
 def place_in(person: User, slug: str) -> Membership:
-    for member in places_of(person):
-        if member.tenant.slug == slug:
-            return member
+    if member := places_of(person).filter(tenant__slug=slug).first():
+        return member
     raise NotFound("slug: you do not belong to this tenant.", guidance="Choose one of your own.")
 
 
@@ -99,6 +100,7 @@ def _entry(member: Membership) -> TenantEntry:
     owner = member.tenant.memberships.filter(role=Membership.Role.OWNER).order_by("pk").first()
     return {
         "slug": member.tenant.slug,
+        "name": str(member.tenant),
         "owner": str(owner.user) if owner else "",
         "role": member.role,
         "state": member.tenant.state,

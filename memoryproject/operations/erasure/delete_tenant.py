@@ -24,4 +24,5 @@ def purge_tenant(tenant: Tenant, author: str = "") -> None:
     has its key changed here, so that nothing can confirm a guess at what it held.
     """
     erase_rows.remove_everything(Principal.of(tenant, author), leave_tombstones=False)
-    Tenant.objects.filter(pk=tenant.pk, state=Tenant.State.DELETED).update(id_key=new_id_key())
+    deleted = Tenant.objects.filter(pk=tenant.pk, state=Tenant.State.DELETED)
+    deleted.update(id_key=new_id_key(), name="")

@@ -111,7 +111,8 @@ def test_only_owners_run_the_team_and_one_always_remains():
         authenticate(key)
     assert boss("get", "keys") == "Forbidden"
     assert client_of().get(mailed_link(way_back)).status_code == 404
-    assert "belong to no memory" in boss.client.get("/account/").text
+    boss.client.tenant = None
+    assert "belong to no memory" in boss.client.get("/account/", follow=True).text
 
 
 def test_an_invitation_goes_only_by_mail_and_can_be_withdrawn():
@@ -155,8 +156,8 @@ def test_a_suspended_tenant_is_refused_and_its_people_can_switch(owner, outsider
     assert api("get", "keys") == "Forbidden"
     assert api("put", "tenant", slug=outsider.membership.tenant.slug) == "NotFound"
     api("put", "tenant", slug=owner.membership.tenant.slug)
-    stale = api.client.post("/account/keys/", {"action": "create_key", "tenant": slug})
-    assert (stale.status_code, api("get", "keys")) == (409, [])
+    stale = api.client.post(f"/m/{slug}/account/keys/", {"action": "create_key"})
+    assert (stale.status_code, api("get", "keys")) == (403, [])
 
 
 def test_the_account_takes_a_session_with_its_csrf_token_and_never_a_key(owner):

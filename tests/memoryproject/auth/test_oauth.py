@@ -62,7 +62,37 @@ def test_a_token_is_for_the_tenant_chosen_and_stays_so_when_refreshed(owner, cli
         owner.principal.tenant_id,
         Trust.AGENT,
     )
-    assert refresh(client_id, shared)["error"] == "invalid_grant"
+
+
+@pytest.mark.parametrize("replayed", ["first", "second", "code"])
+def test_a_replay_ends_its_whole_family_and_no_other(client_id, replayed):
+    person = new_person()
+    answered, unrelated = answer(person, client_id), connect(person, client_id)
+    family = {"first": exchange(client_id, answered)}
+    family["second"] = refresh(client_id, family["first"])
+    family["third"] = refresh(client_id, family["second"])
+    assert caller(family["third"]) == person.principal
+    if replayed == "code":
+        assert exchange(client_id, answered)["error"] == "invalid_grant"
+    else:
+        assert refresh(client_id, family[replayed])["error"] == "invalid_grant"
+    for tokens in family.values():
+        with pytest.raises(Unauthenticated):
+            caller(tokens)
+    assert refresh(client_id, family["third"])["error"] == "invalid_grant"
+    assert caller(refresh(client_id, unrelated)) == person.principal
+
+
+def test_a_refused_refresh_does_not_spend_the_token(owner, client_id):
+    tokens = connect(owner, client_id)
+    assert refresh(client_id, tokens, scope="everything")["error"] == "invalid_scope"
+    assert caller(refresh(client_id, tokens)) == owner.principal
+
+
+@pytest.mark.parametrize("scope", ["offline_access", "memory:read offline_access memory:write"])
+def test_asking_for_offline_access_does_no_harm(owner, client_id, scope):
+    tokens = connect(owner, client_id, scope=scope, prompt="consent")
+    assert caller(refresh(client_id, tokens, scope=scope)) == owner.principal
 
 
 def test_nobody_consents_for_a_tenant_that_is_not_theirs(owner, client_id):

@@ -8,14 +8,13 @@ from unittest import mock
 import pytest
 from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
-from django.contrib.sessions.models import Session
 from django.core import mail
 from django.utils import timezone
 
 from accounts import links, people, tidying
 from accounts.errors import Conflict, NotFound
-from accounts.models import User
-from accounts.models.people import CacheEntry, Invitation, SignInLink
+from accounts.models import AuditEntry, User
+from accounts.models.people import BrowserSession, CacheEntry, Invitation, SignInLink
 from benchmarks.processes import free_port
 from memoryproject.auth.signin import sessions
 from memoryproject.operations.accounts import invitations
@@ -142,6 +141,34 @@ def test_a_second_factor_is_asked_for_and_stored_encrypted(configure):
     assert client.get("/account/2fa/").status_code == 200
 
 
+def test_a_change_of_credentials_signs_everyone_else_out_and_is_audited():
+    def add_a_factor():
+        secret = re.search(r"\b[A-Z2-7]{32}\b", client.get("/account/2fa/totp/activate/").text)[0]
+        code = format_hotp_value(hotp_value(secret, int(time.time()) // 30))
+        client.post("/account/2fa/totp/activate/", {"code": code})
+
+    person, bystander = new_person(), client_of(new_person())
+    client = client_of(person)
+    passwords = dict.fromkeys(("password1", "password2"), "pear and hazelnut")
+    for change in (
+        add_a_factor,
+        lambda: client.post("/account/2fa/recovery-codes/generate/"),
+        lambda: client.post("/account/2fa/totp/deactivate/"),
+        lambda: client.post("/account/password/change/", passwords | {"oldpassword": PASSWORD}),
+    ):
+        other, thief = client_of(person), client_of()
+        thief.cookies["memory_session"] = client.cookies["memory_session"].value
+        assert person_in(other) == person_in(thief) == person.membership.user
+        change()
+        statuses = [each.get("/account/2fa/").status_code for each in (other, thief, client)]
+        assert statuses == [302, 302, 200]
+    assert person_in(bystander)
+    entries = AuditEntry.objects.filter(actor=person.principal.author).order_by("pk")
+    assert list(dict.fromkeys(entry.action for entry in entries)) == [
+        *("two_factor.add", "two_factor.reset", "two_factor.remove", "password.change")
+    ]
+
+
 def test_guesses_are_counted_in_the_database():
     address = address_of(new_person())
     for port in range(5):
@@ -211,9 +238,9 @@ def test_operators_are_named_only_by_a_proven_address():
 
 def test_tidying_removes_only_what_has_expired(owner):
     kept, old = client_of(owner), client_of(owner)
-    Session.objects.filter(pk=old.session.session_key).update(expire_date=timezone.now())
+    BrowserSession.objects.filter(pk=old.session.session_key).update(expire_date=timezone.now())
     link = links.new_link(owner.membership)
     tidying.tidy_now_and_then()
-    assert not Session.objects.filter(pk=old.cookies["memory_session"].value).exists()
+    assert not BrowserSession.objects.filter(pk=old.cookies["memory_session"].value).exists()
     assert person_in(kept)
     assert client_of().get(link).status_code == 200

@@ -206,7 +206,7 @@ def test_a_correction_replaces_words_that_were_never_true(owner):
     wrong = fact_id(owner, "I live in Olso.", speaker="Ann Lee", project="p", t_ref="2020-01-01")
     response = client_of(owner).post(f"/memory/{wrong}/correct", {"content": "I live in Oslo."})
     (item,) = owner.recall("live", valid_at="2021-01-01")
-    assert response.url == f"/memory/{item['source_episode']}"
+    assert response.url == f"/m/{owner.membership.tenant.slug}/memory/{item['source_episode']}"
     seen = [item[field] for field in ("content", "speaker", "project", "trust")]
     assert seen == ["I live in Oslo.", "Ann Lee", "p", Trust.OPERATOR.label]
 
