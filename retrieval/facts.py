@@ -7,7 +7,7 @@ from datetime import datetime
 from accounts import prepared
 from memory.models import Status, status_at
 from memory.models.lifecycle import Decay
-from retrieval.filters import Filters
+from retrieval.filters import Filters, metadata_of
 
 
 @dataclass(slots=True)  # A recall makes dozens, and frozen ones take five times as long.
@@ -30,6 +30,8 @@ class FactView:
     project: str
     thread: str
     trust: int
+    user_id: str
+    metadata: str  # as JSON
     # Other facts, by public id.
     superseded_by: str | None
     replaces: list[str]
@@ -51,6 +53,7 @@ def read_facts(filters: Filters, fact_ids: Collection[int]) -> dict[int, FactVie
                episode.public_id, episode.speaker, episode.t_ref, episode.known_from,
                source.id, coalesce(nullif(source.name, ''), episode.public_id),
                source.type, source.project, source.thread, source.trust,
+               %(user_id)s::text, coalesce({metadata_of("fact.id")}::text, '{{}}'),
                (SELECT public_id FROM memory_fact WHERE id = version.superseded_by_id),
                ARRAY(SELECT (SELECT public_id FROM memory_fact WHERE id = older.fact_id)
                      FROM memory_factversion older

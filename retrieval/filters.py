@@ -1,5 +1,6 @@
 """What one recall may see: the key's limits, the caller's filters and the two clocks, as SQL."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -20,6 +21,7 @@ class Filters:
     project: str = ""
     thread: str = ""
     thread_prefix: str = ""  # An agent's threads all begin with its id.
+    metadata: tuple[tuple[str, Any], ...] = ()
     fact_types: tuple[str, ...] = ()
     window_start: datetime | None = None
     window_end: datetime | None = None
@@ -41,12 +43,14 @@ class Filters:
     def parameters(self) -> dict[str, Any]:
         return {
             "tenant": self.reader.tenant_id,
+            "user_id": self.reader.user_id,
             "projects": sorted(self.reader.projects or ()),
             "tags": sorted(self.reader.tags or ()),
             "project": self.project,
             "thread": self.thread,
             "thread_prefix": self.thread_prefix,
             "few": prepared.array(self.few or ()),
+            "metadata": json.dumps(dict(self.metadata)),
             "fact_types": list(self.fact_types),
             "known_at": self.known_at,
             "valid_at": self.valid_at,
@@ -91,6 +95,7 @@ class Filters:
             (f"{row}.type = ANY(%(fact_types)s)", self.fact_types),
             (f"{row}.valid_from >= %(window_start)s", self.window_start),
             (f"{row}.valid_from < %(window_end)s", self.window_end),
+            (f"{metadata_of(f'{row}.fact_id')} @> %(metadata)s::jsonb", self.metadata),
         )
 
     def admits_passage(self, row: str) -> str:
@@ -100,6 +105,16 @@ class Filters:
             WHERE version.fact_id = ANY({row}.fact_ids) AND {self.admits_version("version")}
             OFFSET 0
         )"""
+
+
+def metadata_of(fact_id: str) -> str:
+    """That of the last revision that was known to say the fact."""
+    return f"""(SELECT metadata FROM memory_episode WHERE id = (
+        SELECT max(episode_id) FROM (
+            SELECT episode_id FROM memory_occurrence
+            WHERE fact_id = {fact_id} AND known_from <= %(known_at)s OFFSET 0
+        ) AS revisions
+    ))"""
 
 
 def _all_of(*conditions: tuple[str, object]) -> str:

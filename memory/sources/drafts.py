@@ -26,6 +26,7 @@ class Draft:
     tags: list[str] = field(default_factory=list)
     t_ref: datetime | None = None
     claims: list[dict[str, Any]] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
     is_file: bool = False
     # A record of something said once, such as a transcript's turn: seeing it again is never news.
     once: bool = False
@@ -46,6 +47,7 @@ class Draft:
             setattr(self, name, redact(getattr(self, name)))
         self.tags = sorted({storable(tag) for tag in self.tags})
         self.claims = redact_json([c for c in self.claims if not self._is_hidden(c, received)])
+        self.metadata = redact_json(self.metadata)
         offsets = _moved([offset for offset, _ in self.locators], received, self.content)
         places = [redact(place) for _, place in self.locators]
         self.locators = list(zip(offsets, places, strict=True))

@@ -76,7 +76,8 @@ def _arrival(actor: Principal, index: int, draft: Draft, pieces: Sequence[Piece]
     actor.require_project(draft.project)
     actor.require_tags(draft.tags)
     voice = actor.author if speaks_as_author(draft.speaker) and not draft.is_file else ""
-    digest = ids.digest(actor.id_key, draft.content, draft.speaker, voice, draft.claims)
+    said = [draft.content, draft.speaker, voice, draft.claims]
+    digest = ids.digest(actor.id_key, *said, *filter(None, [draft.metadata]))
     identity = {
         "project": draft.project,
         "thread": draft.thread,
@@ -193,6 +194,7 @@ def _next_revision(write: Write, arrival: _Arrival, previous: Episode | None) ->
         is_file=draft.is_file,
         claims=draft.claims,
         locators=draft.locators,
+        metadata=draft.metadata,
     )
 
 

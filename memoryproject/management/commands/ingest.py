@@ -13,8 +13,10 @@ class Command(ToolCommand):
     def answer(self, actor: Principal, arguments: dict[str, Any]) -> Mapping[str, Any]:
         """Finishes the episode's processing, since there may be no worker to leave it to."""
         stored = super().answer(actor, arguments)
-        processed = extract(actor, {"episode_id": stored["result"]})
-        if processed["status"] == "success":
+        episode_ids = stored.get("episode_ids", [stored["result"]])
+        processed = [extract(actor, {"episode_id": each}) for each in episode_ids]
+        if all(each["status"] == "success" for each in processed):
             return stored
-        warnings = [*stored.get("warnings", []), *processed["warnings"]]
+        said = (warning for each in (stored, *processed) for warning in each.get("warnings", []))
+        warnings = list(dict.fromkeys(said))
         return {**stored, "status": "partial", "warnings": warnings}

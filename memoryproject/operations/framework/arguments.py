@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import math
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
@@ -22,9 +23,10 @@ from pydantic_core import ErrorDetails
 
 from accounts.errors import Failure, Invalid, TooLarge
 from memory import ids
-from memory.redaction import redact, storable
+from memory.redaction import redact, redact_json, storable
 
 DEEPEST_JSON = 64
+METADATA_PAIRS, METADATA_CHARACTERS = 32, 2000
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[\[\]{}]")
 
@@ -84,6 +86,24 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, dict) else value
 
 
+def _as_metadata(value: Any) -> Any:
+    pairs = parse_json(value, "metadata") if isinstance(value, str) else value
+    if not isinstance(pairs, dict):
+        raise ValueError('must be an object, such as {"topic": "travel"}')
+    pairs = {name: item for name, item in pairs.items() if item is not None}
+    for name, item in pairs.items():
+        if not isinstance(item, str | int) and not (type(item) is float and math.isfinite(item)):
+            raise ValueError(f"{redact(name)[:60]!r} must be a string, a number or a boolean")
+    if (
+        len(pairs) > METADATA_PAIRS
+        or len(json.dumps(pairs, ensure_ascii=False)) > METADATA_CHARACTERS
+    ):
+        raise TooLarge(
+            f"metadata: the limit is {METADATA_PAIRS} pairs and {METADATA_CHARACTERS:,} characters."
+        )
+    return redact_json(pairs)
+
+
 def _as_moment(value: Any, info: ValidationInfo) -> datetime:
     try:
         if not isinstance(value, datetime):
@@ -121,6 +141,9 @@ UserId = Annotated[
     BeforeValidator(_as_user_id),
     AfterValidator(_not_blank),
     WithJsonSchema({"type": "string"}),
+]
+Metadata = Annotated[
+    dict[str, Any], BeforeValidator(_as_metadata), WithJsonSchema({"type": "object"})
 ]
 Moment = Annotated[
     datetime,

@@ -1,5 +1,6 @@
-"""Long lists, a page at a time: by offset, or by id where the list grows at its head."""
+"""Long lists, a page at a time: by offset, or by id or cursor where the list grows at its head."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Generic, NotRequired, TypeVar
 
@@ -7,7 +8,10 @@ from django.db.models import QuerySet
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from memoryproject.operations.framework.arguments import Arguments
+from accounts.errors import Invalid
+from accounts.principal import Principal
+from memory import ids
+from memoryproject.operations.framework.arguments import Arguments, Label
 
 Entry = TypeVar("Entry")
 LARGEST_ID = 2**63 - 1
@@ -52,3 +56,30 @@ class PagingById(Arguments):
         """Newest first."""
         earlier = rows if self.before is None else rows.filter(pk__lt=self.before)
         return list(earlier.order_by("-pk")[: self.limit])
+
+
+class PagingByCursor(Arguments):
+    """The cursor is a row's number, enciphered: the gaps would show how much others store."""
+
+    limit: int = Field(50, ge=1, le=500, description="The most entries to list.")
+    cursor: Label | None = Field(None, description="The `next_cursor` of the page before.")
+
+    def before(self, reader: Principal) -> int:
+        if self.cursor is None:
+            return LARGEST_ID
+        if parts := re.fullmatch("([0-9a-f]{24})([0-9a-f]{16})", self.cursor):
+            pk = int(parts[2], 16) ^ ids.number(reader.id_key, "cursor", parts[1])
+            if _cursor(reader, pk) == self.cursor:
+                return pk
+        raise Invalid(
+            "cursor: is not a `next_cursor` of this memory.", guidance="Start again without it."
+        )
+
+    def next_cursor(self, reader: Principal, fetched: Sequence[int]) -> str | None:
+        """`fetched` has one row more than a page, if another page follows."""
+        return _cursor(reader, fetched[self.limit - 1]) if len(fetched) > self.limit else None
+
+
+def _cursor(reader: Principal, pk: int) -> str:
+    seal = ids.digest(reader.id_key, "cursor", pk)
+    return f"{seal}{pk ^ ids.number(reader.id_key, 'cursor', seal):016x}"

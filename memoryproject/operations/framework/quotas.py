@@ -1,5 +1,6 @@
 """Holds a tenant to its plan, and says how much of it is used."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import timedelta
 
@@ -18,19 +19,19 @@ from memoryproject.models import AppSession
 from memoryproject.operations.framework import client_sessions, concurrency
 
 
-def _bytes(*texts: str, json: str = "") -> Func:
+def _bytes(*texts: str, json: Sequence[str] = ()) -> Func:
     """An empty list or object counts for nothing."""
     sizes = [f"octet_length({name})" for name in texts]
-    sizes += [f"octet_length({json}::text) - 2"] if json else []
+    sizes += [f"octet_length({name}::text) - 2" for name in json]
     return Func(template=" + ".join(sizes), output_field=BigIntegerField())
 
 
 # Wherever a caller can leave text of its own.
 SIZES: dict[type[Model], Func] = {
-    Episode: _bytes("content", json="claims"),
-    Observation: _bytes(json="payload"),
-    Agent: _bytes("name", "external_ref", json="metadata"),
-    Thread: _bytes("external_ref", json="metadata"),
+    Episode: _bytes("content", json=["claims", "metadata"]),
+    Observation: _bytes(json=["payload"]),
+    Agent: _bytes("name", "external_ref", json=["metadata"]),
+    Thread: _bytes("external_ref", json=["metadata"]),
     Alias: _bytes("name", "type"),
 }
 

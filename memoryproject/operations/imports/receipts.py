@@ -74,4 +74,5 @@ class Receipts:
         return ids.number(actor.id_key, "file", self.source_id, caller)
 
     def _entry(self, draft: Draft) -> int:
-        return ids.number(self.actor.id_key, "entry", vars(draft))
+        fields = {name: v for name, v in vars(draft).items() if v or name != "metadata"}
+        return ids.number(self.actor.id_key, "entry", fields)

@@ -8,7 +8,14 @@ from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, Text
+from memoryproject.operations.framework.arguments import (
+    Arguments,
+    Label,
+    Many,
+    Metadata,
+    Moment,
+    Text,
+)
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Envelope, iso
 from memoryproject.operations.recall.finding import Recall, recalling
@@ -23,6 +30,7 @@ from retrieval.ranking.evidence import Evidence
 from retrieval.search import Found
 from retrieval.views import ViewMode
 
+FactTypeName = Literal["note", "decision", "metric", "promise", "experience"]
 GUIDANCE = {
     "none": "Nothing stored is related; say that you do not know.",
     "weak": "These are related but probably do not answer; do not present them as the answer.",
@@ -37,9 +45,8 @@ class RecallArguments(Arguments):
     max_tokens: int = Field(2000, ge=64, description="The most tokens in the whole reply.")
     project: Label | None = Field(None, description="Search only this project.")
     thread: Label | None = Field(None, description="Search only this conversation.")
-    fact_types: Many[Literal["note", "decision", "metric", "promise", "experience"]] = Field(
-        [], description="Only facts of these types."
-    )
+    metadata: Metadata = Field({}, description="Only what has all of these pairs.")
+    fact_types: Many[FactTypeName] = Field([], description="Only facts of these types.")
     valid_at: Moment | None = Field(None, description="Only what was true at this time.")
     known_at: Moment | None = Field(None, description="Only what was known at this time.")
     as_of: Moment | None = Field(None, description="Sets both valid_at and known_at.")
@@ -136,6 +143,7 @@ def _filters(recall: Recall, arguments: RecallArguments) -> Filters:
         valid_at=arguments.valid_at or arguments.as_of,
         project=arguments.project or present.reader.default_project,
         thread=arguments.thread or "",
+        metadata=tuple(arguments.metadata.items()),
         fact_types=tuple(arguments.fact_types),
         window_start=arguments.window_start,
         window_end=arguments.window_end,

@@ -1,7 +1,8 @@
 """Hits as the items of a reply, and as many of them as its token budget holds."""
 
+import json
 from dataclasses import replace
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -31,6 +32,8 @@ class Item(TypedDict):
     source_id: str
     speaker: NotRequired[str]
     project: NotRequired[str]
+    user_id: NotRequired[str]
+    metadata: NotRequired[dict[str, Any]]
     trust: str
     relevance: float
     superseded_by: NotRequired[str]
@@ -83,6 +86,10 @@ def item_of(hit: Hit, compact: bool) -> Item:
         item["speaker"] = fact.speaker
     if fact.project:
         item["project"] = fact.project
+    if fact.user_id:
+        item["user_id"] = fact.user_id
+    if metadata := json.loads(fact.metadata):
+        item["metadata"] = metadata
     if fact.superseded_by:
         item["superseded_by"] = fact.superseded_by
     if fact.replaces:

@@ -51,5 +51,6 @@ def _draft(fact: Fact, arguments: CorrectArguments) -> Draft:
         project=fact.episode.source.project,
         speaker=fact.episode.speaker,
         tags=fact.episode.source.tags,
+        metadata=fact.episode.metadata,
         t_ref=arguments.since or fact.episode.t_ref,
     )

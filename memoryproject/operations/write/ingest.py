@@ -1,14 +1,22 @@
 """`ingest`, and the arguments that every way of storing text shares."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NotRequired, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from accounts.principal import Principal
 from memory.sources.drafts import Draft
-from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, Text
+from memoryproject.operations.framework.arguments import (
+    Arguments,
+    Label,
+    Many,
+    Metadata,
+    Moment,
+    Text,
+)
 from memoryproject.operations.framework.declaration import operation
-from memoryproject.operations.framework.replies import Reply, iso, reply
+from memoryproject.operations.framework.replies import Envelope, iso
+from memoryproject.operations.write.messages import MAX_MESSAGES, Message, store_turns, turns_of
 from memoryproject.operations.write.storing import store_draft
 
 
@@ -63,6 +71,7 @@ class EpisodeArguments(Arguments):
     claims: Annotated[Many[StatedClaim], Field(max_length=100)] = Field(
         [], description="What the content states, if you want to spell it out."
     )
+    metadata: Metadata = Field({}, description="Your own pairs, to filter by.")
     t_ingested: Text | None = Field(None, description="Ignored: the server records this itself.")
 
     def draft(self, actor: Principal, content: str) -> Draft:
@@ -76,6 +85,7 @@ class EpisodeArguments(Arguments):
             tags=self.policy_tags,
             t_ref=self.t_ref,
             claims=[claim.as_json() for claim in self.claims],
+            metadata=self.metadata,
         )
 
     @property
@@ -88,11 +98,48 @@ class IngestArguments(EpisodeArguments):
     content: Text = Field(description="The text to remember. A path or URL in it is never opened.")
 
 
+class ContentOrMessages(EpisodeArguments):
+    content: Text | None = Field(
+        None, description="The text to remember. A path or URL in it is never opened."
+    )
+    messages: Annotated[Many[Message], Field(max_length=MAX_MESSAGES)] = Field(
+        [], description="Chat turns, in place of content."
+    )
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if not (self.content or self.messages):
+            raise ValueError("content: is required, unless you give messages")
+        for name in ("content", "source_id", "speaker", "claims"):
+            if self.messages and getattr(self, name):
+                raise ValueError(f"{name}: is about one text, and does not go with messages")
+        return self
+
+    def turns(self, actor: Principal) -> list[Draft]:
+        shared = self.draft(actor, self.messages[0].content)
+        if "source_type" not in self.model_fields_set:
+            shared.source_type = "chat"
+        return turns_of(actor, self.messages, shared)
+
+
+class Ingested(Envelope):
+    result: str
+    episode_ids: NotRequired[list[str]]
+
+
 @operation(writes=True)
-def ingest(actor: Principal, arguments: IngestArguments) -> Reply[str]:
+def ingest(actor: Principal, arguments: ContentOrMessages) -> Ingested:
     """Remember a note, a chat turn or a document, and get its episode id.
 
     It can be recalled at once, and sending it again stores nothing twice. Secrets are redacted.
     """
-    stored = store_draft(actor, arguments.draft(actor, arguments.content))
-    return reply(stored.episode.public_id, warnings=arguments.warnings)
+    if arguments.content:
+        stored = [store_draft(actor, arguments.draft(actor, arguments.content))]
+    else:
+        stored = store_turns(actor, arguments.turns(actor))
+    ingested: Ingested = {"status": "success", "result": stored[-1].episode.public_id}
+    if arguments.messages:
+        ingested["episode_ids"] = [each.episode.public_id for each in stored]
+    if arguments.warnings:
+        ingested["warnings"] = arguments.warnings
+    return ingested

@@ -54,7 +54,7 @@ OPERATIONS = [
     Door("open_app", READER, {"app": "inspector", "target_type": "fact", "target_id": "{fact}"}),
     Door("app_command", READER, {"session_id": "{session}", "action": "export_diff"}),
     Door("app_command", WRITER, {"session_id": "{upkeep}", "action": "recompute_decay"} | AGREED),
-    Door("list_proposals", READER),
+    *doors(READER, "list_proposals", "list_facts", "list_sources"),
     Door("decide_proposal", WRITER, {"proposal_id": "{proposal}", "decision": "reject"}),
     Door("erase", WRITER, {"episode_id": "{episode}"} | PREVIEW),
     Door("lift_tombstones", WRITER),
