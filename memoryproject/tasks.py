@@ -10,6 +10,7 @@ from django_q.models import Task
 from accounts import tidying
 from memoryproject.operations.jobs import jobs, runner
 from memoryproject.operations.lifecycle import schedules
+from memoryproject.server import store
 from retrieval import usage
 
 FAILURES_KEPT = timedelta(days=7)
@@ -37,6 +38,7 @@ def sweep() -> None:
         jobs.wake(tenant_id)
     usage.prune_now_and_then()
     tidying.tidy_now_and_then()
+    store.expire_backups()
     # django-q2 saves each task that fails, whatever its `save_limit`, and never removes one.
     Task.objects.filter(stopped__lt=timezone.now() - FAILURES_KEPT).delete()
 

@@ -1,17 +1,17 @@
-"""Taking text out of memory for good, and leaving the rest as if it had never been there."""
+"""Taking text out of memory for good. The rest stands as it did: what had ended stays ended."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from memory import lifecycle, tables
 from memory.claims.fact_versions import recompute_versions
 from memory.claims.regrouping import regrouping
 from memory.clock import Write
-from memory.erasure import names, timelines, tombstones, wording
+from memory.erasure import names, rewording, timelines, tombstones, wording
 from memory.erasure.extent import Extent
-from memory.models import Episode, Fact, Fold, Ledger, Source
+from memory.models import Claim, Episode, Fact, Fold, Ledger, Mention, Source, Triple
 
 
 def begin(write: Write) -> None:
@@ -25,9 +25,10 @@ def leave_tombstones(write: Write, extent: Extent, *, whole_sources: bool) -> No
     tombstones.mark_episodes(write, episodes.select_related("source").iterator(100))
     facts = Fact.objects.filter(pk__in=extent.facts, episode__is_file=True)
     if whole_sources:
-        tombstones.mark_sources(write, Source.objects.filter(pk__in=extent.sources))
+        whole = Source.objects.filter(pk__in=extent.sources).exclude(episodes__in=extent.cut)
+        tombstones.mark_sources(write, whole)
         # Once it is edited, an entry of a page is another source.
-        facts = facts.filter(episode__source__type=tombstones.VAULT)
+        facts = facts.filter(Q(episode__source__type=tombstones.VAULT) | Q(episode__in=extent.cut))
     facts = facts.select_related("episode__source").defer("episode__content")
     tombstones.mark_sentences(write, facts)
 
@@ -47,6 +48,22 @@ def carry_out(write: Write, extent: Extent) -> None:
     unsettled |= timelines.undo_removals(extent.sources)
     lifecycle.restore(write, folded)
     recompute_versions(write, (unsettled | extent.moved.keys()) - extent.facts)
+    with regrouping(write, pks=entities):
+        names.forget_unnamed(write, entities)
+
+
+def reword(write: Write, change: rewording.Rewording) -> None:
+    """Call as `carry_out`. The reworded facts lose their claims and names, to be read again."""
+    reworded = list(change.reworded)
+    entities = names.named_by(reworded) | names.named_in([change.episode.pk])
+    claims = Claim.objects.filter(fact__in=reworded)
+    unsettled = timelines.unlink_claims(write, claims)
+    tables.delete(claims)
+    for table in (Triple, Mention):
+        tables.delete(table.objects.filter(fact__in=reworded))
+    unsettled |= rewording.rewrite(write, change)
+    carry_out(write, Extent(sources=set(), episodes=set(), facts=change.emptied))
+    recompute_versions(write, unsettled - change.emptied)
     with regrouping(write, pks=entities):
         names.forget_unnamed(write, entities)
 

@@ -1,12 +1,14 @@
 """Works out what an erasure reaches. Nothing here changes a row."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from memory.duplicates import SUMMARY
 from memory.models import Episode, Fact, Fold, Occurrence, Ruling, Source
+
+CORRECTION = "correction"  # the type of a source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +44,10 @@ def _of_episodes(episodes: QuerySet[Episode]) -> Extent:
 
 
 def of_fact(fact: Fact) -> Extent:
+    return _with_copies(_of_fact(fact))
+
+
+def _of_fact(fact: Fact) -> Extent:
     """An episode that says nothing else goes whole."""
     # A long table row is several facts, which have one span between them.
     same_span = fact.occurrences.filter(episode=OuterRef("episode"), start=OuterRef("start"))
@@ -50,20 +56,57 @@ def of_fact(fact: Fact) -> Extent:
     facts = set(places.values_list("fact_id", flat=True))
     touched = _episodes(Occurrence.objects.filter(fact__in=facts))
     cut = _saying_more(touched, facts)
-    own = Extent(sources={fact.episode.source_id}, episodes=touched - cut, facts=facts, cut=cut)
-    return _with_copies(own)
+    return Extent(sources={fact.episode.source_id}, episodes=touched - cut, facts=facts, cut=cut)
 
 
 def _with_copies(own: Extent) -> Extent:
-    while found := _copies_of(own.facts) - own.episodes:
-        copies = _of_episodes(Episode.objects.filter(pk__in=found))
-        own = replace(
-            own,
-            sources=own.sources | copies.sources,
-            episodes=own.episodes | copies.episodes,
-            facts=own.facts | copies.facts,
-        )
-    return own
+    while True:
+        copies = (_copies_of(own.facts) | _corrections_of(own.facts)) - own.episodes
+        more = [_of_episodes(Episode.objects.filter(pk__in=copies))] if copies else []
+        more += [_of_fact(fact) for fact in _corrected_by(own) if fact.pk not in own.facts]
+        if not more:
+            return own
+        own = _joined(own, more)
+
+
+def _joined(own: Extent, more: list[Extent]) -> Extent:
+    every = [own, *more]
+    facts = {fact for each in every for fact in each.facts}
+    touched = {episode for each in every for episode in each.cut}
+    episodes = {episode for each in every for episode in each.episodes}
+    cut = _saying_more(touched - episodes, facts)
+    return Extent(
+        sources={source for each in every for source in each.sources},
+        episodes=episodes | (touched - cut),
+        facts=facts,
+        cut=cut,
+        shared={fact: heir for fact, heir in own.shared.items() if fact not in facts},
+        moved={fact: heir for fact, heir in own.moved.items() if fact not in facts},
+    )
+
+
+def _corrections_of(facts: Collection[int]) -> set[int]:
+    """A correction is stored under the id of the fact that it puts right."""
+    corrected = _as_corrected(Fact.objects.filter(pk__in=facts))
+    corrections = Source.objects.filter(Exists(corrected), type=CORRECTION)
+    return set(Episode.objects.filter(source__in=corrections).values_list("pk", flat=True))
+
+
+def _corrected_by(own: Extent) -> list[Fact]:
+    """The earlier wordings of what goes."""
+    corrections = Source.objects.filter(pk__in=own.sources, type=CORRECTION)
+    corrected = corrections.annotate(fact=Subquery(_as_corrected(Fact.objects.all()).values("pk")))
+    return list(Fact.objects.filter(pk__in=corrected.values("fact")))
+
+
+def _as_corrected(facts: QuerySet[Fact]) -> QuerySet[Fact]:
+    """Anyone can name a source so, which must not reach a fact that they cannot read."""
+    return facts.filter(
+        tenant_id=OuterRef("tenant_id"),
+        public_id=OuterRef("name"),
+        episode__source__project=OuterRef("project"),
+        episode__source__tags=OuterRef("tags"),
+    )
 
 
 def _copies_of(facts: Collection[int]) -> set[int]:

@@ -1,6 +1,7 @@
 """Takes single sentences out of episodes that stay."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from django.db.models import Q
 
@@ -28,12 +29,8 @@ def cut(write: Write, extent: Extent) -> set[int]:
         spans = episode.occurrences.filter(fact__in=extent.facts).values_list("start", "end")
         before, content = episode.content.casefold(), blanked(episode.content, spans)
         after = f"{episode.speaker}\n{content}".casefold()
-        given = [
-            claim
-            for claim in episode.claims
-            if not any(_is_lost(claim[part], before, after) for part in ("subject", "value"))
-        ]
-        unsettled |= _drop_borrowed(write, episode, extent, before, after)
+        given = claims_left(episode, before, after)
+        unsettled |= drop_borrowed(write, episode, extent.facts, before, after)
         digest = ids.digest(write.actor.id_key, episode.digest, write.stamp)
         Episode.objects.filter(pk=episode.pk).update(content=content, claims=given, digest=digest)
     # An agent's payload may say the sentence again, in any form.
@@ -43,15 +40,24 @@ def cut(write: Write, extent: Extent) -> set[int]:
     return unsettled
 
 
+def claims_left(episode: Episode, before: str, after: str) -> list[dict[str, Any]]:
+    """Those given with the episode whose words it still has. Both texts are in folded case."""
+    return [
+        claim
+        for claim in episode.claims
+        if not any(_is_lost(claim[part], before, after) for part in ("subject", "value"))
+    ]
+
+
 def _is_lost(words: str, before: str, after: str) -> bool:
     return words.casefold() in before and words.casefold() not in after
 
 
-def _drop_borrowed(
-    write: Write, episode: Episode, extent: Extent, before: str, after: str
+def drop_borrowed(
+    write: Write, episode: Episode, going: Collection[int], before: str, after: str
 ) -> set[int]:
     """A later sentence's "she" may have taken its name from the one that goes."""
-    staying = Q(fact__episode=episode) & ~Q(fact__in=extent.facts)
+    staying = Q(fact__episode=episode) & ~Q(fact__in=going)
     for mention in Mention.objects.filter(staying):
         if _is_lost(mention.name, before, after):
             ends = Q(subject=mention.entity_id) | Q(object=mention.entity_id)

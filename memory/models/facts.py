@@ -57,6 +57,7 @@ class Invalidation(Record):
     class Kind(models.TextChoices):
         RETRACTED = "retracted", "Invalidated, and so left out of ordinary recall"
         REMOVED = "removed", "Gone from its file, and so past"
+        REPLACED = "replaced", "What replaced it has been erased."
 
     fact = Link(Fact, related_name="invalidations")
     kind = models.CharField(max_length=16, choices=Kind)

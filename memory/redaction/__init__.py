@@ -1,4 +1,4 @@
-"""Makes outside text safe to store or log: no secrets, and nothing PostgreSQL cannot hold."""
+"""Makes outside text safe to store, log or print: no secrets, and no harmful characters."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +10,8 @@ from memory.redaction.credentials import Span, is_secret, names_a_secret
 MARK = "[REDACTED]"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# A terminal obeys these, or reorders the line by them.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _TABLE = re.compile(
     r"^(?P<header>[^\n|]*+\|.*+)\n[ \t|:]*+-[ \t\r|:-]*+\n(?P<rows>(?:[^\n|]*+\|.*+\n?)++)",
     re.MULTILINE,
@@ -20,6 +22,12 @@ _CELL = re.compile(r"(?:^\||^|(?<=\|))[ \t]*(?P<text>(?:\\.|[^|\\])*+)")
 def storable(text: str) -> str:
     """Drops NUL, and replaces half of a surrogate pair."""
     return _SURROGATE.sub("\ufffd", text.replace("\x00", ""))
+
+
+def printable(text: str, *, one_line: bool = False) -> str:
+    """For a terminal. Control characters are spelt out as JSON does, so JSON stays valid."""
+    text = text.replace("\n", "\\n") if one_line else text
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def redact(text: str) -> str:

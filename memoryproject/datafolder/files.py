@@ -2,7 +2,9 @@
 
 import errno
 import os
+import signal
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +21,7 @@ def creating(path: Path) -> Iterator[IO[bytes]]:
             raise Conflict(f"{path}: it exists already.", guidance="Name a new file.")
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:100]}.")
         try:
-            with os.fdopen(descriptor, "w+b") as file:
+            with _removed_if_ended(Path(draft)), os.fdopen(descriptor, "w+b") as file:
                 yield file
                 file.flush()
                 os.fsync(descriptor)
@@ -29,6 +31,27 @@ def creating(path: Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         mend = "Free some space, or name a file on another disk." if is_out_of_room(error) else ""
         raise Invalid(f"{path}: it cannot be written: {error.strerror}.", guidance=mend) from error
+
+
+@contextmanager
+def _removed_if_ended(draft: Path) -> Iterator[None]:
+    """These signals end a process without running its `finally` clauses."""
+
+    def end(number: int, frame: object) -> None:
+        draft.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    may_handle = threading.current_thread() is threading.main_thread()
+    fatal = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT) if may_handle else ()
+    unhandled = [number for number in fatal if signal.getsignal(number) is signal.SIG_DFL]
+    for number in unhandled:
+        signal.signal(number, end)
+    try:
+        yield
+    finally:
+        for number in unhandled:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def is_out_of_room(error: BaseException) -> bool:

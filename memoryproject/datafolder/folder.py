@@ -6,6 +6,7 @@ import os
 import pwd
 import re
 import shutil
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from accounts.errors import Unavailable
 SUPERUSER = "postgres"
 ROLE = DATABASE = "memory"
 PORT = 5432  # Only names the socket: nothing listens on TCP.
+BACKUP_DAYS = 14
 MIN_ROOM = 32 * 2**20  # Two segments of PostgreSQL's write-ahead log.
 # A socket's whole path may have 103 bytes on macOS, and PostgreSQL splits the setting at commas.
 _FIT_FOR_A_SOCKET = re.compile(r"[\w./-]{1,85}", re.ASCII)
@@ -43,6 +45,14 @@ class Folder:
         if _FIT_FOR_A_SOCKET.fullmatch(str(inside)):
             return inside
         return Path("/tmp", f"memory_mcp-{hashlib.sha256(bytes(self.path)).hexdigest()[:20]}")
+
+    def expire_backups(self) -> None:
+        """The store took these by itself, and they hold whatever has been erased since."""
+        oldest = time.time() - BACKUP_DAYS * 86_400
+        for path in self.backups.glob("*before-migrating-*"):  # The drafts of a killed one too.
+            with suppress(OSError):
+                if path.stat().st_mtime < oldest:
+                    path.unlink()
 
     def is_full(self) -> bool:
         with suppress(OSError):

@@ -13,7 +13,7 @@ from accounts.errors import Invalid
 from accounts.models import Membership
 from accounts.principal import Principal
 from accounts.tenants import LOCAL, owner_of, principal_of
-from memory.redaction import redact
+from memory.redaction import printable, redact
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.server import store
 
@@ -37,7 +37,7 @@ class Command(BaseCommand):
 
     def print(self, reply: Mapping[str, Any]) -> None:
         indent = 2 if self.stdout.isatty() else None
-        self.stdout.write(json.dumps(reply, indent=indent, ensure_ascii=indent is None))
+        self.stdout.write(printable(json.dumps(reply, indent=indent, ensure_ascii=indent is None)))
 
 
 def add_tenant_flag(parser: argparse.ArgumentParser, default: str = LOCAL) -> None:

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from accounts.errors import Misconfigured
-from memory.redaction import redact
+from memory.redaction import printable, redact
 from memoryproject.operations.framework import tracing
 
 QUIET = (
@@ -38,7 +38,7 @@ class Formatter(logging.Formatter):
         error = record.exc_info[1] if record.exc_info else None
         if self.plain:
             pairs = [f"{name}={value}" for name, value in fields.items()]
-            line = " ".join([*head.values(), message, *pairs])
+            line = printable(" ".join([*head.values(), message, *pairs]), one_line=True)
             return f"{line}\n{_traceback(error)}" if error else line
         fields |= {"traceback": _traceback(error)} if error else {}
         return json.dumps(head | {"message": message, "pid": record.process} | fields)

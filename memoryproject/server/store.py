@@ -42,7 +42,14 @@ def open_store(*, migrate: bool = False) -> None:
                     guidance="Run `memory_mcp migrate`, or `memory_mcp provision` the first time.",
                 )
             _migrate()
+        expire_backups()
         store_is_open.set()
+
+
+def expire_backups() -> None:
+    """Only once the store is migrated: until then, one may be all that can be gone back to."""
+    if settings.EMBEDDED:
+        Folder(settings.DATA_DIR).expire_backups()
 
 
 def _reach(arrived: float) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from memoryproject.operations.apps.commands import app_command, open_app
 from memoryproject.operations.erasure.erase import erase
+from memoryproject.operations.erasure.redact import redact
 from memoryproject.operations.erasure.tombstones import lift_tombstones
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.imports.capture import capture
@@ -24,7 +25,7 @@ _ALL: list[Operation[Any, Any]] = [
 TOOLS = {tool.name: tool for tool in _ALL}
 # These are not for an agent to decide, so they have routes and commands, and are not tools.
 _FOR_PEOPLE: list[Operation[Any, Any]] = [
-    *(list_proposals, decide_proposal, erase, lift_tombstones),
+    *(list_proposals, decide_proposal, erase, lift_tombstones, redact),
     *(locate_project, capture, list_facts, list_sources),
 ]
 OPERATIONS = TOOLS | {operation.name: operation for operation in _FOR_PEOPLE}

@@ -1,3 +1,5 @@
+import io
+import json
 import logging
 
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from accounts.errors import Invalid
 from memory.redaction import MARK, redact
 from memory.sources.drafts import Draft
+from memoryproject.management.base import Command
 from memoryproject.server.logs import Formatter
 
 RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -140,3 +143,21 @@ def test_logs_are_redacted_with_their_tracebacks():
     error = ValueError(SECRETS[0])
     record = logging.LogRecord("x", logging.ERROR, "", 0, SECRETS[1], (), (ValueError, error, None))
     assert Formatter(plain=True).format(record).endswith(f" {MARK}\nValueError")
+
+
+HOSTILE = "a\x1b]0;title\x07\x9b2J\u202egpj.exe\r\nforged é"
+
+
+def test_control_characters_are_spelt_out_in_logs():
+    record = logging.LogRecord("x", logging.INFO, "", 0, "Imported %s.", (HOSTILE,), None)
+    assert Formatter(plain=True).format(record).isprintable()
+
+
+def test_control_characters_are_spelt_out_on_a_terminal():
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    Command(stdout=(terminal := Terminal())).print({"content": HOSTILE})
+    assert all(line.isprintable() for line in terminal.getvalue().split("\n"))
+    assert json.loads(terminal.getvalue()) == {"content": HOSTILE}

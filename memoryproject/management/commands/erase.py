@@ -13,7 +13,7 @@ class Command(ToolCommand):
 
     def answer(self, actor: Principal, arguments: dict[str, Any]) -> Mapping[str, Any]:
         # Whoever has the command line has the database, and may erase whatever anyone wrote.
-        reply = erase(replace(actor, trust=Trust.OPERATOR), arguments)
+        reply: Mapping[str, Any] = self.operation(replace(actor, trust=Trust.OPERATOR), arguments)
         if not reply["result"]["dry_run"]:
             runner.work(actor.tenant_id)
         return reply

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from accounts.errors import Invalid
+from memory.redaction import printable
 from memoryproject.management import base
 from memoryproject.operations.imports.paths import import_paths
 
@@ -34,7 +35,9 @@ class Command(base.Command):
             reply = import_paths(
                 actor,
                 options["paths"],
-                lambda path, count: bar.update(task, description=path.name, advance=count),
+                lambda path, count: bar.update(
+                    task, description=printable(path.name, one_line=True), advance=count
+                ),
             )
         self.print(reply)
         if problems := reply["result"]["problems"]:

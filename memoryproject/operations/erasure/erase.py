@@ -18,7 +18,7 @@ from memory.erasure.extent import Extent
 from memory.facts import find_fact
 from memory.models import Entity, Episode, Fact, Source
 from memory.sources.episodes import find_episode
-from memoryproject.datafolder.folder import Folder
+from memoryproject.datafolder.folder import BACKUP_DAYS, Folder
 from memoryproject.operations.erasure import erase_rows
 from memoryproject.operations.framework.arguments import Label, UserId, id_of
 from memoryproject.operations.framework.confirmation import Consent
@@ -79,7 +79,7 @@ def erase(actor: Principal, arguments: EraseArguments) -> Reply[Erased]:
     """
     if arguments.is_whole:
         return reply(
-            _erase_everything(actor, dry_run=arguments.dry_run), warnings=_backup_warnings()
+            _erase_everything(actor, dry_run=arguments.dry_run), warnings=backup_warnings()
         )
     if arguments.dry_run:
         with tenant_scope(actor.tenant_id):
@@ -98,7 +98,7 @@ def erase(actor: Principal, arguments: EraseArguments) -> Reply[Erased]:
         f"Other revisions of the source say {len(reached.shared)} of its sentences too, and keep "
         "them. To erase every revision, use source_of."
     )
-    return reply(counts, warnings=[shared] * bool(reached.shared) + _backup_warnings())
+    return reply(counts, warnings=[shared] * bool(reached.shared) + backup_warnings())
 
 
 def erase_sources(actor: Principal, sources: QuerySet[Source]) -> Erased:
@@ -113,11 +113,14 @@ def erase_sources(actor: Principal, sources: QuerySet[Source]) -> Erased:
     return counts
 
 
-def _backup_warnings() -> list[str]:
+def backup_warnings() -> list[str]:
     """The store took these by itself, so nobody may know of them."""
     if not (settings.EMBEDDED and any(Folder(settings.DATA_DIR).backups.glob("*.zip"))):
         return []
-    return ["The backups in the data folder, taken before migrations, may still hold the text."]
+    return [
+        "The backups in the data folder, taken before migrations, may still hold the text. "
+        f"Each is deleted after {BACKUP_DAYS} days."
+    ]
 
 
 def _extent(actor: Principal, arguments: EraseArguments) -> Extent:

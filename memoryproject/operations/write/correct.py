@@ -8,14 +8,13 @@ from accounts.errors import Forbidden, Invalid
 from accounts.principal import Principal
 from memory import facts
 from memory.clock import writing
+from memory.erasure.extent import CORRECTION
 from memory.models import Fact
 from memory.sources.drafts import Draft
 from memoryproject.operations.framework.arguments import Arguments, Moment, Text, id_of
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.write.storing import store_drafts
-
-SOURCE_TYPE = "correction"
 
 
 class CorrectArguments(Arguments):
@@ -46,7 +45,7 @@ def _draft(fact: Fact, arguments: CorrectArguments) -> Draft:
     headings = [f"{'#' * min(level, 6)} {title}\n\n" for level, title in enumerate(titles, 1)]
     return Draft(
         content="".join(headings) + arguments.content,
-        source_type=SOURCE_TYPE,
+        source_type=CORRECTION,
         source_id=fact.public_id,
         project=fact.episode.source.project,
         speaker=fact.episode.speaker,

@@ -1,7 +1,11 @@
 import io
 import json
+import os
 import secrets
 import stat
+import subprocess
+import sys
+import time
 import zipfile
 
 import psycopg
@@ -180,3 +184,29 @@ def test_an_embedded_store_is_backed_up_before_it_is_migrated(owner, tmp_path, m
     assert "2002" in older.name
     with zipfile.ZipFile(newest) as zipped:
         assert b"The kiln is hot." in zipped.read(archive.member("memory_episode"))
+
+
+def test_the_stores_own_backups_expire(database, tmp_path, monkeypatch):
+    monkeypatch.setattr(Folder, "backups", tmp_path)
+    ages = {"before-migrating-1.zip": 15, ".before-migrating-2.zip.x1": 15}
+    kept = {"before-migrating-3.zip": 13, "mine.zip": 400}
+    for name, days in (ages | kept).items():
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, time.time() - days * 86_400))
+    store_is_open.clear()
+    store.open_store()
+    assert {path.name for path in tmp_path.iterdir()} == set(kept)
+
+
+WRITING = """
+import os, sys, pathlib
+from memoryproject.datafolder import files
+with files.creating(pathlib.Path(sys.argv[1])) as file:
+    file.write(b"The door code is plum.")
+    os.kill(os.getpid(), 15)
+"""
+
+
+def test_a_backup_or_export_that_is_terminated_leaves_no_partial_copy(tmp_path):
+    ended = subprocess.run([sys.executable, "-c", WRITING, tmp_path / "memory.jsonl"])
+    assert (ended.returncode, list(tmp_path.iterdir())) == (-15, [])

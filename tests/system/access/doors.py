@@ -58,6 +58,7 @@ OPERATIONS = [
     Door("decide_proposal", WRITER, {"proposal_id": "{proposal}", "decision": "reject"}),
     Door("erase", WRITER, {"episode_id": "{episode}"} | PREVIEW),
     Door("lift_tombstones", WRITER),
+    Door("redact", WRITER, PREVIEW),
     Door("locate_project", WRITER, PROJECT | {"repo_root": "/srv/web"}),
     Door("capture", WRITER, NOTE),
 ]

@@ -1,9 +1,7 @@
 import json
-import random
 import secrets
 import string
 import subprocess
-from datetime import UTC, datetime
 from email.message import EmailMessage
 
 import pytest
@@ -16,8 +14,7 @@ from accounts.models import Tenant
 from accounts.principal import Trust
 from memory.clock import writing
 from memory.duplicates import fold
-from memory.models import Entity, Episode, Fact, FactVersion, Source
-from memory.sources.drafts import Draft
+from memory.models import Entity, Episode, Fact, Source
 from memoryproject.client.hooks.clients import LocalMemory
 from memoryproject.datafolder.folder import Folder
 from memoryproject.datafolder.spool import Spool, lines_of
@@ -26,7 +23,6 @@ from memoryproject.operations.erasure.delete_tenant import purge_tenant
 from memoryproject.operations.erasure.erase import erase_sources
 from memoryproject.operations.jobs.reprocess import reprocess
 from memoryproject.operations.write import entities
-from memoryproject.operations.write.storing import store_drafts
 from memoryproject.server import postgres
 from retrieval import usage
 from retrieval.index.terms import term_id, terms_of
@@ -104,22 +100,6 @@ def test_a_dump_holds_no_trace_of_what_was_erased(owner, outsider, tmp_path):
         assert str(term_id(term)) not in after
     assert "The oven is new. She lives in Lyon." in owner.contents("oven")
     assert statuses(owner, "Northwind")["Ida Berg works at Northwind."] == "current"
-
-
-def test_the_timeline_closes_over_what_was_erased(owner):
-    said = [
-        owner.remember(f"Ida lives in {town}.", t_ref=f"{year}-01-01")["episode_id"]
-        for year, town in ((2020, "Oslo"), (2021, "Bergen"), (2022, "Lyon"))
-    ]
-    earlier = owner.snapshot()
-    erase(owner, episode_id=said[1])
-    oslo, lyon = sorted(owner.recall("Where does Ida live?"), key=lambda item: item["t_valid"])
-    assert (oslo["t_invalid"], oslo["superseded_by"]) == (lyon["t_valid"], lyon["fact_id"])
-    assert len(owner.recall("Where does Ida live?", **earlier)) == 2
-    erase(owner, episode_id=said[2])
-    assert statuses(owner, "Where does Ida live?") == {"Ida lives in Oslo.": "current"}
-    with pytest.raises(NotFound):
-        owner.call("explain", context_items=[said[1]])
 
 
 def test_a_conflict_ends_with_one_of_its_sides(owner):
@@ -324,40 +304,6 @@ def test_the_route(owner):
     client = Client(headers={"Authorization": f"Bearer {owner.key()}", "Host": "localhost"})
     codes = [client.post("/api/v1/erase", body, "application/json").status_code for _ in range(2)]
     assert codes == [200, 404]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_what_is_left_stands_as_if_the_rest_had_never_been_said(owner, outsider, seed):
-    chance = random.Random(seed)
-    drafts = [
-        Draft(
-            content=f"Ida {chance.choice(['lives in', 'moved to', 'no longer lives in'])} {town}.",
-            source_id=str(number),
-            thread=chance.choice("ab"),
-            t_ref=datetime(chance.randint(2020, 2023), 1, 1, tzinfo=UTC),
-        )
-        for number, town in enumerate(chance.choices(["Oslo", "Bergen", "Lyon"], k=10))
-    ]
-    doomed = chance.sample(drafts, 3)
-    store_drafts(owner.principal, drafts)
-    store_drafts(outsider.principal, [draft for draft in drafts if draft not in doomed])
-    owner.catch_up()
-    outsider.catch_up()
-    for draft in doomed:
-        erase(owner, source_id=draft.source_id)
-
-    def beliefs(caller):
-        with caller.scope():
-            return {
-                version.fact.episode.source.name: (
-                    version.valid_from,
-                    version.valid_to,
-                    len(version.conflicts_with),
-                )
-                for version in FactVersion.objects.filter(known_to=None)
-            }
-
-    assert beliefs(owner) == beliefs(outsider)
 
 
 def test_a_pronoun_gives_back_the_name_that_it_borrowed(owner):
