@@ -43,14 +43,14 @@ def principal_of(membership: Membership) -> Principal:
 def new_tenant_for(person: User) -> Membership:
     """The slug outlives the account, so it says nothing of the person."""
     slug = f"memory-{secrets.token_hex(5)}"
-    tenant = Tenant.objects.create(slug=slug, name=default_name(person), plan=default_plan())
+    tenant = Tenant.objects.create(slug=slug, name=default_names(person)[0], plan=default_plan())
     return Membership.objects.create(tenant=tenant, user=person, role=Membership.Role.OWNER)
 
 
-def default_name(person: User) -> str:
-    """Teammates see it beside their own memories, so it says whose this one is."""
-    called = person.first_name or (person.email or person.company_email).partition("@")[0]
-    return f"{called[:50]}'s memory" if called else "My memory"
+def default_names(person: User) -> list[str]:
+    """Best first. Teammates see one beside their own memories, so it says whose this one is."""
+    called = (person.first_name, (person.email or person.company_email).partition("@")[0])
+    return [f"{name[:50]}'s memory" for name in called if name] or ["My memory"]
 
 
 @transaction.atomic

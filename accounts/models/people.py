@@ -36,6 +36,11 @@ class User(AbstractUser):
         return self.email or self.company_email or self.first_name or self.username
 
     @property
+    def mail_address(self) -> str:
+        """Blank if there is none that is known to be theirs."""
+        return self.email or (self.company_email if self.company_email_verified else "")
+
+    @property
     def is_operator(self) -> bool:
         """Granted by the command line, which sets `is_staff`, or by the settings."""
         listed = (self.issuer, self.subject) in settings.OPERATOR_IDENTITIES

@@ -11,7 +11,7 @@ from memoryproject.api import account_actions
 from memoryproject.api.access import SessionAuthentication
 from memoryproject.api.documenting import file_or_failure
 from memoryproject.api.session_routes import route_maker
-from memoryproject.operations.accounts import clients, deletion, keys, profile, team
+from memoryproject.operations.accounts import admission, clients, deletion, keys, profile, team
 
 
 class ExportView(APIView):
@@ -30,13 +30,18 @@ class ExportView(APIView):
 route = route_maker("account", SessionAuthentication)
 urlpatterns = [
     route("profile", get=profile.get_profile, put=profile.set_profile),
-    route("tenants", get=profile.list_tenants),
+    route("tenants", get=profile.list_tenants, post=admission.start_tenant),
     route(
         "tenant",
         get=profile.get_tenant,
         put=account_actions.choose_tenant,
         patch=profile.set_time_zone,
     ),
+    route("tenant/name", put=profile.rename_tenant),
+    route(
+        "sessions", get=account_actions.list_sessions, delete=account_actions.sign_out_everywhere
+    ),
+    route("sessions/<str:id>", delete=account_actions.end_session),
     route("members", get=team.list_members),
     route("members/<str:id>", patch=team.set_role, delete=team.remove_member),
     route("invitations", get=team.list_invitations, post=team.invite_member),

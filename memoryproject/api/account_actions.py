@@ -9,7 +9,7 @@ from memoryproject.api.exports import download
 from memoryproject.auth.signin import sessions
 from memoryproject.auth.signin.guard import caller_of
 from memoryproject.client.hosts import REMOTE_PLACES, remote_snippet
-from memoryproject.operations.accounts import deletion, profile
+from memoryproject.operations.accounts import browsers, deletion, profile
 from memoryproject.operations.framework import quotas
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.replies import Reply, reply
@@ -20,6 +20,10 @@ class Choice(Arguments):
     slug: Label
 
 
+class OneSession(Arguments):
+    id: Label
+
+
 class Snippet(TypedDict):
     target: str
     place: str
@@ -27,10 +31,31 @@ class Snippet(TypedDict):
 
 
 def choose_tenant(request: HttpRequest, arguments: Choice) -> Reply[profile.TenantEntry]:
-    """Makes this session work in another of the person's tenants."""
+    """Chooses the tenant for this session's addresses that name none."""
     member = profile.place_in(sessions.person_of(request), arguments.slug)
     sessions.choose(request, member)
     return profile.get_tenant(member)
+
+
+def list_sessions(request: HttpRequest) -> Reply[list[browsers.SessionEntry]]:
+    """The browsers in which the person is signed in."""
+    return reply(browsers.sessions_of(sessions.person_of(request), request.session.session_key))
+
+
+def end_session(request: HttpRequest, arguments: OneSession) -> Reply[str]:
+    """Signs one browser out."""
+    browsers.end_session(sessions.person_of(request), arguments.id)
+    if not request.session.exists(request.session.session_key or ""):
+        auth.logout(request)
+    return reply("ended")
+
+
+def sign_out_everywhere(request: HttpRequest) -> Reply[int]:
+    """Signs every browser out, this one too, and says how many. Keys and clients stay."""
+    person = sessions.person_of(request)
+    ended = browsers.end_all(person, by=person)
+    auth.logout(request)
+    return reply(ended)
 
 
 def get_usage(member: Membership) -> Reply[list[quotas.Usage]]:

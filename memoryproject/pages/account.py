@@ -18,7 +18,7 @@ from memoryproject.api import account_actions
 from memoryproject.auth.signin import sessions
 from memoryproject.auth.signin.calls import Action, perform
 from memoryproject.auth.signin.guard import AGAIN, detour, go_to, person_signed_in, tenant_named
-from memoryproject.operations.accounts import clients, deletion, keys, profile, team
+from memoryproject.operations.accounts import admission, clients, deletion, keys, profile, team
 from memoryproject.web.http import failure_headers, mcp_url
 from memoryproject.web.tenant_prefix import address_in
 
@@ -42,12 +42,18 @@ class Tab:
 @tenant_named
 def page(request: HttpRequest, tab: Tab) -> HttpResponse:
     outcome = _post(request, tab.offers)
+    if not request.user.is_authenticated:
+        messages.success(request, "You have been signed out.")
+        return go_to(request, "/account/login/")
     own_id = sessions.person_of(request).handle.hex
     if outcome.get("done") == "remove_member" and outcome["result"]["id"] == own_id:
         return go_to(request, "/account/")
-    if outcome.get("done") == "choose_tenant":
+    if outcome.get("done") in ("choose_tenant", "start_tenant"):
         chosen = profile.place_in(sessions.person_of(request), outcome["result"]["slug"])
         return go_to(request, address_in(chosen.tenant, "/account/"))
+    if outcome.get("done") == "rename_tenant":  # The name is in the masthead, which is not swapped.
+        messages.success(request, "Renamed.")
+        return go_to(request, request.path)
     if "done" in outcome:
         sessions.forget_membership(request)
     frame = {"tab": tab, "tabs": TABS, "member": sessions.chosen_by(request)}
@@ -84,6 +90,7 @@ def _render(request: HttpRequest, template: str, context: Context) -> HttpRespon
 def _profile(request: HttpRequest) -> Context:
     return {
         "tenants": perform(profile.list_tenants, request)["result"],
+        "may_start": admission.may_start_tenant(sessions.person_of(request)),
         "time_zones": profile.time_zones(),
     }
 
@@ -98,6 +105,10 @@ def _keys(request: HttpRequest) -> Context:
 
 def _clients(request: HttpRequest) -> Context:
     return {"clients": perform(clients.list_clients, request)["result"]}
+
+
+def _sessions(request: HttpRequest) -> Context:
+    return {"sessions": perform(account_actions.list_sessions, request)["result"]}
 
 
 def _team(request: HttpRequest) -> Context:
@@ -129,10 +140,20 @@ def delete(request: HttpRequest) -> HttpResponseBase:
     if "done" in outcome:
         messages.success(request, "Your account has been deleted.")
         return redirect("/account/login/")
-    fates = perform(deletion.preview_deletion, request)["result"]
-    return _render(request, "account/delete.html", {"phrase": deletion.PHRASE, **fates, **outcome})
+    erased, left = deletion.fates_of(sessions.person_of(request))
+    exports = [(tenant, address_in(tenant, "/account/data/")) for tenant in erased]
+    context = {"phrase": deletion.PHRASE, "erased": exports, "left": left}
+    return _render(request, "account/delete.html", context | outcome)
 
 
+PROFILE_ACTIONS: list[Action] = [
+    profile.set_profile,
+    profile.rename_tenant,
+    profile.set_time_zone,
+    account_actions.choose_tenant,
+    admission.start_tenant,
+]
+SESSION_ACTIONS: list[Action] = [account_actions.end_session, account_actions.sign_out_everywhere]
 TEAM_ACTIONS: list[Action] = [
     team.set_role,
     team.remove_member,
@@ -140,12 +161,8 @@ TEAM_ACTIONS: list[Action] = [
     team.withdraw_invitation,
 ]
 TABS = [
-    Tab(
-        "profile",
-        "Profile",
-        _profile,
-        [profile.set_profile, profile.set_time_zone, account_actions.choose_tenant],
-    ),
+    Tab("profile", "Profile", _profile, PROFILE_ACTIONS),
+    Tab("sessions", "Sessions", _sessions, SESSION_ACTIONS),
     Tab("keys", "Keys", _keys, [keys.create_key, keys.revoke_key]),
     Tab("clients", "Clients", _clients, [clients.disconnect_client]),
     Tab("setup", "Set up", _setup),

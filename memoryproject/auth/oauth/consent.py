@@ -57,7 +57,7 @@ class Consent(AuthorizationView):  # type: ignore[misc]
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         theirs = profile.list_tenants(sessions.person_of(self.request))["result"]
         if not (tenants := [one for one in theirs if one["state"] == Tenant.State.ACTIVE]):
-            raise Forbidden("You have no active memory.", guidance="Ask the service's operator.")
+            raise Forbidden("You have no active memory.", guidance="See why at /account/.")
         return dict(
             super().get_context_data(**kwargs),
             tenants=tenants,

@@ -71,6 +71,8 @@ def signed_in(view: View) -> View:
     @tenant_named
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.method == "GET" and not sessions.chosen_by(request):
+            return go_to(request, "/account/")  # It says how to come by a memory.
         return view(request, caller_of(request), *args, **kwargs)
 
     return guarded
@@ -104,6 +106,8 @@ def detour(request: HttpRequest, path: str) -> HttpResponse:
     back = request.get_full_path()
     if request.method != "GET" or "HX-Request" in request.headers:
         back = request.headers.get("Referer", "/")  # Whoever follows `next` checks its host.
+    if request.method not in ("GET", "HEAD"):
+        request.session[sessions.INTERRUPTED] = True
     address = f"{path}?{urlencode({'next': back})}"
     if "HX-Request" in request.headers:
         return HttpResponse(status=401, headers={"HX-Redirect": address})

@@ -2,17 +2,19 @@
 
 import base64
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import ResetPasswordForm, SignupForm
 from allauth.account.models import EmailAddress
-from allauth.core import context
+from allauth.core import context, ratelimit
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.mfa.adapter import DefaultMFAAdapter
 from cryptography.fernet import Fernet, InvalidToken
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
 
 from accounts import keys
 from accounts.errors import Failure, Forbidden
@@ -24,6 +26,7 @@ from memoryproject.web.error_pages import failure_page
 from memoryproject.web.tenant_prefix import Handler
 
 PASSWORD_PAGES = ("/account/email/", "/account/password/", "/account/2fa/")
+SIGN_UP_MAIL = ("account/email/email_confirmation", "account/email/account_already_exists")
 
 
 def not_for_company_accounts(handler: Handler) -> Handler:
@@ -43,6 +46,12 @@ def not_for_company_accounts(handler: Handler) -> Handler:
 def invitation_of(request: HttpRequest) -> Invitation | None:
     """The one whose link this browser followed."""
     return invitations.still_open().filter(pk=request.session.get(sessions.INVITATION, 0)).first()
+
+
+def verification_page(request: HttpRequest, failure: Failure) -> HttpResponse:
+    """Says why no confirmation mail went, and offers to send it again."""
+    context = {"failure": failure}
+    return render(request, "account/verification_sent.html", context, status=failure.http_status)
 
 
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -67,11 +76,23 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
         return str(credentials.get("email", "")).lower()
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        request = self.request
+        is_newcomer = template_prefix.startswith(SIGN_UP_MAIL) and request.user.is_anonymous
+        if is_newcomer:
+            request.session[sessions.UNCONFIRMED] = email
         try:
             with mail.sending():
                 super().send_mail(template_prefix, email, context)
         except Failure as failure:
-            raise ImmediateHttpResponse(failure_page(self.request, failure)) from failure
+            # allauth has counted it as sent, and would skip the next without a word.
+            ratelimit.clear(request, action="confirm_email", key=email.lower())
+            page = verification_page if is_newcomer else failure_page
+            raise ImmediateHttpResponse(page(request, failure)) from failure
+
+    def send_notification_mail(self, *args: Any, **kwargs: Any) -> None:
+        """It tells of a change that has been made, which its failure must not seem to deny."""
+        with suppress(ImmediateHttpResponse):
+            super().send_notification_mail(*args, **kwargs)
 
 
 class Signup(SignupForm):  # type: ignore[misc]

@@ -6,7 +6,7 @@ from typing import Any
 
 from allauth.account.signals import authentication_step_completed
 from django.conf import settings
-from django.contrib import auth
+from django.contrib import auth, messages
 from django.contrib.sessions.backends.base import SessionBase
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponseBase
@@ -20,6 +20,8 @@ from memoryproject.operations.accounts.profile import places_of
 from memoryproject.web.tenant_prefix import Handler, slug_in
 
 TENANT, PROVED_AT, INVITATION = "tenant", "proved_at", "invitation"
+UNCONFIRMED = "unconfirmed"  # The address that this browser's confirmation mail was for.
+INTERRUPTED = "interrupted"  # A form was sent, and was turned away to sign in.
 MEMBERSHIP = "membership"  # Where a request keeps what `chosen_by` found.
 RECENT_SECONDS = 600
 
@@ -61,7 +63,7 @@ def membership_of(request: HttpRequest) -> Membership:
     if (membership := chosen_by(request)) is None:
         if slug_in(request.path):
             raise not_a_member()
-        raise Forbidden("You belong to no memory.", guidance="Ask an owner to invite you.")
+        raise Forbidden("You belong to no memory.", guidance="See how to get one under Account.")
     require_active(membership.tenant.state)
     return membership
 
@@ -128,9 +130,18 @@ def _begin(request: HttpRequest, **_: Any) -> None:
     request.session[USER_AGENT] = request.headers.get("User-Agent", "")[:300]
     request.session[ADDRESS] = request.META.get("REMOTE_ADDR", "")
     request.session.pop(SEEN_AT, None)  # allauth sets an expiry of its own after this.
+    _report_interruption(request)
 
 
 @receiver(authentication_step_completed)
 def _proved_again(request: HttpRequest, reauthenticated: bool = False, **_: Any) -> None:
     if reauthenticated:
         request.session[PROVED_AT] = time.time()
+        _report_interruption(request)
+
+
+def _report_interruption(request: HttpRequest) -> None:
+    if request.session.pop(INTERRUPTED, False):
+        messages.warning(
+            request, "Your last action was not carried out, since you had to sign in. Do it again."
+        )

@@ -8,6 +8,7 @@ urlpatterns = [
     path("account/login/", views.Login.as_view()),
     path("account/link/", views.link),
     path("account/invitation/", views.invitation),
+    path("account/resend/", views.resend, name="account_resend"),
     path("account/again/", views.again),
     path("account/", include("allauth.account.urls")),
     path("account/2fa/", include("allauth.mfa.urls")),

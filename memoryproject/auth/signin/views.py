@@ -1,22 +1,26 @@
-"""The ways in that allauth does not have: a printed link, an invitation, and proving it again."""
+"""The ways in that allauth does not have: links, invitations, and proving it again."""
 
 from functools import wraps
 from typing import Any
 
 from allauth.account.adapter import get_adapter
+from allauth.account.models import EmailAddress
 from allauth.account.views import LoginView
+from allauth.core import ratelimit
 from django.conf import settings
 from django.contrib import auth, messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts import links
-from accounts.errors import Failure
+from accounts.errors import Failure, QuotaExceeded
+from memory.redaction import storable
 from memoryproject.auth.signin import sessions
 from memoryproject.auth.signin.guard import View, person_signed_in
+from memoryproject.auth.signin.passwords import verification_page
 from memoryproject.operations.accounts import invitations
 from memoryproject.web.error_pages import failure_page
 from memoryproject.web.tenant_prefix import address_in
@@ -71,6 +75,21 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         "account/invitation.html",
         {"invitation": invited, "has_company_sign_in": bool(settings.OIDC_ISSUER)},
     )
+
+
+@require_POST
+def resend(request: HttpRequest) -> HttpResponse:
+    """Mails the confirmation link again. The answer does not tell whether there is an account."""
+    email = storable(request.POST.get("email", "")).strip().lower()[:254]
+    request.session[sessions.UNCONFIRMED] = email
+    if email and not ratelimit.consume(request, action="confirm_email", key=email):
+        guidance = "Look in your spam folder, or ask again after that."
+        refusal = QuotaExceeded("One mail is sent in three minutes.", guidance=guidance)
+        return verification_page(request, refusal)
+    if address := EmailAddress.objects.filter(email=email, primary=True, verified=False).first():
+        address.send_confirmation(request, signup=True)
+    messages.success(request, f"If {email} is waiting to be confirmed, a new link is on its way.")
+    return redirect("account_email_verification_sent")
 
 
 @require_safe

@@ -9,12 +9,13 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from accounts import audit
-from accounts.errors import Failure, Forbidden
+from accounts.errors import Conflict, Failure, Forbidden
 from accounts.models import User
 from accounts.models.people import Invitation
 from accounts.tenants import new_tenant_for
 from memory.redaction import storable
-from memoryproject.operations.accounts import invitations
+from memoryproject.operations.accounts import invitations, profile
+from memoryproject.operations.framework.replies import Reply
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,11 +33,28 @@ def is_open() -> bool:
     return bool(settings.SIGNUP_MODE == "open")
 
 
+def may_start_tenant(person: User) -> bool:
+    return is_open() or person.is_operator
+
+
+@transaction.atomic
+def start_tenant(person: User) -> Reply[profile.TenantEntry]:
+    """Gives a person who has no tenant one of their own, where sign-up is open."""
+    if not may_start_tenant(person):
+        raise Forbidden("This service is by invitation.", guidance="Ask an owner to invite you.")
+    User.objects.select_for_update(no_key=True).get(pk=person.pk)  # A double click starts one.
+    if profile.places_of(person).exists():
+        raise Conflict("You have a memory already.", guidance="Reload the page to see it.")
+    member = new_tenant_for(person)
+    audit.record("tenant.create", actor=person.handle.hex, tenant_id=member.tenant_id)
+    return profile.get_tenant(member)
+
+
 def admit(person: User, invitation: Invitation | None) -> None:
     """Call in the transaction that makes `person`, which a refusal undoes."""
     if invitation:
         member = invitations.accept(invitation, person)
-    elif is_open() or person.is_operator:
+    elif may_start_tenant(person):
         member = new_tenant_for(person)
     else:
         raise Forbidden(

@@ -10,7 +10,8 @@ from accounts import audit
 from accounts.errors import Invalid
 from accounts.models import ApiKey, Membership, Tenant, User
 from accounts.models.people import Grant, Invitation
-from accounts.tenants import LOCAL
+from accounts.tenants import LOCAL, default_names
+from memoryproject.operations.accounts import mail
 from memoryproject.operations.accounts.team import is_last_owner
 from memoryproject.operations.erasure.delete_tenant import purge_tenant
 from memoryproject.operations.framework.arguments import Arguments, Label
@@ -30,10 +31,17 @@ class Deletion(TypedDict):
 
 def preview_deletion(person: User) -> Reply[Deletion]:
     """Which tenants deleting the account would erase, and which it would only leave."""
-    fates: Deletion = {"erased": [], "left": []}
+    erased, left = ([tenant.slug for tenant in tenants] for tenants in fates_of(person))
+    return reply({"erased": erased, "left": left})
+
+
+def fates_of(person: User) -> tuple[list[Tenant], list[Tenant]]:
+    """The tenants that would be erased, and those that would be left."""
+    erased: list[Tenant] = []
+    left: list[Tenant] = []
     for member in person.memberships.select_related("tenant").order_by("pk"):
-        (fates["erased"] if is_last_owner(member) else fates["left"]).append(member.tenant.slug)
-    return reply(fates)
+        (erased if is_last_owner(member) else left).append(member.tenant)
+    return erased, left
 
 
 def delete_account(person: User, arguments: Confirmation) -> Reply[Deletion]:
@@ -57,7 +65,11 @@ def _shut_out(person: User) -> Deletion:
     doomed = Q(tenant__slug__in=fates["erased"])
     Tenant.objects.filter(slug__in=fates["erased"]).update(state=Tenant.State.DELETED)
     Invitation.objects.filter(doomed | Q(invited_by=person)).delete()
-    Membership.objects.filter(doomed).exclude(user=person).delete()
+    others = Membership.objects.filter(doomed).exclude(user=person)
+    mail.tell_of_deletion(others, "its only owner deleted their account")
+    others.delete()
+    # The memories that they leave must not go on bearing their name.
+    theirs.filter(slug__in=fates["left"], name__in=default_names(person)).update(name="Team memory")
     person.memberships.exclude(doomed).delete()
     ApiKey.objects.filter(membership__user=person).delete()
     Grant.objects.filter(membership__user=person).delete()

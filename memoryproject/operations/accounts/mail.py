@@ -3,12 +3,18 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from django.core.mail import send_mass_mail
 from django.core.mail.backends import console
+from django.db import transaction
+from django.db.models import QuerySet
+from django.template.loader import render_to_string
 
+from accounts.address import public_url
 from accounts.errors import Unavailable
+from accounts.models import Membership
 
 logger = logging.getLogger(__name__)
 
@@ -29,3 +35,20 @@ def sending() -> Iterator[None]:
         raise Unavailable(
             "The mail could not be sent.", guidance="Try again in a few minutes."
         ) from error
+
+
+def tell_of_deletion(members: QuerySet[Membership], cause: str) -> None:
+    """Call in the transaction that ends the memberships. The mail goes once that has committed."""
+    letters = []
+    for member in members.select_related("tenant", "user"):
+        if address := member.user.mail_address:
+            context = {"tenant": member.tenant, "cause": cause, "url": public_url()}
+            text = render_to_string("account/email/memory_deleted.txt", context)
+            letters.append(("A memory of yours has been deleted", text, None, [address]))
+
+    def send() -> None:
+        with suppress(Unavailable), sending():  # The erasure that follows must not wait for mail.
+            send_mass_mail(letters)
+
+    if letters:
+        transaction.on_commit(send)

@@ -1,4 +1,4 @@
-"""A person's own details, their tenants, and a tenant's time zone."""
+"""A person's own details, their tenants, and a tenant's name and time zone."""
 
 from functools import cache
 from typing import Annotated
@@ -36,6 +36,10 @@ class Naming(Arguments):
     name: Annotated[Label, StringConstraints(max_length=150)] = ""
 
 
+class TenantName(Arguments):
+    name: Annotated[Label, StringConstraints(max_length=60)]
+
+
 class Zone(Arguments):
     time_zone: Label = Field(description="An IANA name, such as Europe/Lisbon.")
 
@@ -66,6 +70,16 @@ def list_tenants(person: User) -> Reply[list[TenantEntry]]:
 def get_tenant(member: Membership) -> Reply[TenantEntry]:
     """The tenant that this session works in."""
     return reply(_entry(member))
+
+
+@transaction.atomic
+def rename_tenant(member: Membership, arguments: TenantName) -> Reply[TenantEntry]:
+    """Sets the name that pages and mail give the tenant. Its slug stays. For owners."""
+    require_owner(member)
+    member.tenant.name = " ".join(arguments.name.split())
+    member.tenant.save(update_fields=["name"])
+    note(member, "tenant.rename")
+    return get_tenant(member)
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from django.db import transaction
 from accounts.models import Tenant
 from accounts.models.tenants import new_id_key
 from accounts.principal import Principal
+from memoryproject.operations.accounts import mail
 from memoryproject.operations.erasure import erase_rows
 
 
@@ -13,6 +14,7 @@ def close_tenant(tenant: Tenant) -> None:
     """Marks it as deleted, and ends its memberships and its invitations."""
     tenant.state = Tenant.State.DELETED
     tenant.save(update_fields=["state"])
+    mail.tell_of_deletion(tenant.memberships.all(), "the service's operator erased it")
     tenant.memberships.all().delete()
     tenant.invitations.all().delete()
 

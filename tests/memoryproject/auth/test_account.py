@@ -4,6 +4,7 @@ from datetime import timedelta
 from unittest import mock
 
 import pytest
+from django.core import mail
 from django.db import connection
 from django.test import RequestFactory
 from django.test.utils import CaptureQueriesContext
@@ -15,11 +16,20 @@ from accounts.keys import authenticate
 from accounts.models import ApiKey, AuditEntry, Membership, Plan, Tenant, User
 from memory.models import Episode
 from memoryproject.operations.accounts import deletion, invitations
+from memoryproject.operations.operator import tenants as operator_tenants
 from memoryproject.pages.account import TABS
 from memoryproject.web.http import mcp_caller
-from tests.memoryproject.auth.people import address_of, mailed_link, new_address, new_person
+from tests.memoryproject.auth.people import (
+    address_of,
+    log_in,
+    mailed_link,
+    new_address,
+    new_person,
+    person_in,
+)
 from tests.support.browser import client_of
 from tests.support.cast import Caller
+from tests.support.operators import new_operator
 
 PHRASE = {"phrase": "delete my account"}
 
@@ -111,8 +121,56 @@ def test_only_owners_run_the_team_and_one_always_remains():
         authenticate(key)
     assert boss("get", "keys") == "Forbidden"
     assert client_of().get(mailed_link(way_back)).status_code == 404
-    boss.client.tenant = None
-    assert "belong to no memory" in boss.client.get("/account/", follow=True).text
+
+
+def test_a_person_with_no_memory_starts_one_where_sign_up_is_open(configure):
+    person = new_person(new_person())
+    api = Account(person)
+    api.client.tenant = None
+    assert api("post", "tenants") == "Forbidden"
+    api("delete", f"members/{person.principal.author}")
+    page = api.client.get("/memory/", follow=True).text
+    assert ("belong to no memory" in page, "Start a memory" in page) == (True, False)
+    assert api("post", "tenants") == "Forbidden"
+    configure(SIGNUP_MODE="open")
+    assert "Start a memory" in api.client.get("/account/").text
+    started = api.client.post("/account/", {"action": "start_tenant"})
+    (tenant,) = api("get", "tenants")
+    assert (started.url, tenant["role"]) == (f"/m/{tenant['slug']}/account/", "owner")
+    assert Tenant.objects.get(slug=tenant["slug"]).plan.name == "default"
+    assert api("post", "tenants") == "Conflict"
+
+
+def test_a_memory_is_named_after_its_founder_until_an_owner_renames_it():
+    person, guest = new_person(), new_address()
+    api = Account(person)
+    assert api("get", "tenant")["name"] == f"{address_of(person).partition('@')[0]}'s memory"
+    assert Account(new_person(person))("put", "tenant/name", name="Mine") == "Forbidden"
+    assert api("put", "tenant/name", name=" ") == "Validation"
+    renamed = api("put", "tenant/name", name="Garden\n club")
+    assert (renamed["name"], renamed["slug"]) == ("Garden club", person.membership.tenant.slug)
+    api("post", "invitations", email=guest)
+    assert "share “Garden club”" in mail.outbox[-1].body
+
+
+def test_sessions_are_listed_and_ended_one_or_all():
+    person, phone, bystander = new_person(), client_of(), Account(new_person())
+    phone.defaults["HTTP_USER_AGENT"] = "Mozilla/5.0 (Linux; Android 14) Chrome/126.0 Safari/537.36"
+    log_in(phone, address_of(person))
+    api, tablet, key = Account(person), client_of(person), person.key()
+    listed = api("get", "sessions")
+    assert [session["current"] for session in listed] == [True, False, False]
+    assert phone.session.session_key not in str(listed)
+    (lost,) = [f"sessions/{one['id']}" for one in listed if one["browser"] == "Chrome on Android"]
+    assert bystander("delete", lost) == "NotFound"
+    api("delete", lost)
+    assert (person_in(phone), person_in(tablet)) == (None, person.membership.user)
+    assert api.client.post("/account/sessions/", {"action": "sign_out_everywhere"}).url == (
+        "/account/login/"
+    )
+    assert (person_in(tablet), api("get", "profile")) == (None, "Unauthenticated")
+    assert len(bystander("get", "sessions")) == 1
+    assert authenticate(key)
 
 
 def test_an_invitation_goes_only_by_mail_and_can_be_withdrawn():
@@ -177,6 +235,7 @@ def test_the_account_takes_a_session_with_its_csrf_token_and_never_a_key(owner):
 def test_every_page_shows_text_as_text_and_is_never_cached():
     api = Account(new_person())
     api("put", "profile", name="<b>bold</b>")
+    api("put", "tenant/name", name="<b>bold</b>")
     api("post", "keys", name="<b>bold</b>", projects=["<b>bold</b>"])
     for tab in TABS:
         response = api.client.get(f"/account/{tab.address}")
@@ -220,6 +279,24 @@ def test_deletion_erases_only_what_would_have_no_owner_and_leaves_a_tombstone(ow
     ).exists()
     with pytest.raises(NotFound, match="was deleted"):
         tenants.owner_of(person.membership.tenant.slug, create=True)
+
+
+def test_members_are_told_that_their_memory_is_deleted():
+    person, purged = new_person(), new_person()
+    mate, operator = new_person(person), new_operator().membership.user
+    Account(person)("post", "deletion", **PHRASE)
+    operator_tenants.suspend(operator, tenant := purged.membership.tenant)
+    operator_tenants.purge(operator, tenant, confirm=tenant.slug)
+    assert [letter.to for letter in mail.outbox] == [[address_of(mate)], [address_of(purged)]]
+    assert f"“{person.membership.tenant}”" in mail.outbox[0].body
+    assert Tenant.objects.get(pk=person.principal.tenant_id).name == ""
+
+
+def test_a_memory_that_outlives_its_founder_loses_their_name():
+    founder = new_person()
+    heir = Account(new_person(founder, role="owner"))
+    Account(founder)("post", "deletion", **PHRASE)
+    assert (heir("get", "tenant")["name"], mail.outbox) == ("Team memory", [])
 
 
 def test_a_deletion_that_is_cut_short_can_be_finished():

@@ -12,6 +12,8 @@ from mcp.client.streamable_http import streamable_http_client
 from playwright.sync_api import expect
 
 from accounts.models import Tenant, User
+from memoryproject.operations.accounts import invitations
+from memoryproject.pages.account import TABS
 from tests.memoryproject.auth.people import (
     PASSWORD,
     address_of,
@@ -19,7 +21,7 @@ from tests.memoryproject.auth.people import (
     new_address,
     new_person,
 )
-from tests.support.browser import beside
+from tests.support.browser import beside, sign_in
 
 NOTE = "The spare key is under the blue pot."
 
@@ -60,6 +62,10 @@ def test_from_signing_up_to_deleting_the_account(configure, page, site):
     page.get_by_label("Name").fill("laptop")
     page.get_by_role("button", name="Create key").click()
     headers = {"Authorization": f"Bearer {page.locator('#new-key').inner_text()}"}
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert f"Bearer {page.evaluate('navigator.clipboard.readText()')}" == headers["Authorization"]
     assert beside(lambda: store_and_recall(site, headers=headers)) == [NOTE]
 
     page.get_by_role("button", name="Revoke").click()
@@ -79,6 +85,24 @@ def test_from_signing_up_to_deleting_the_account(configure, page, site):
     expect(page.get_by_text("Your account has been deleted.")).to_be_visible()
     tenant.refresh_from_db()
     assert (tenant.state, User.objects.filter(email=address).exists()) == ("deleted", False)
+
+
+def test_every_tab_and_button_is_in_view_on_a_phone(page):
+    person = new_person()
+    new_person(person)
+    person.key(name="the laptop on the kitchen table", projects=["web", "api"])
+    invitations.invite(
+        email=f"{'long' * 12}@example.test", by=None, tenant=person.membership.tenant
+    )
+    sign_in(page, person)
+    page.set_viewport_size({"width": 360, "height": 720})
+    for tab in TABS:
+        page.goto(f"/account/{tab.address}")
+        edges = page.locator("#account :is(a, button)").evaluate_all(
+            "all => all.map(one => one.getBoundingClientRect().right)"
+        )
+        assert len(edges) > len(TABS)
+        assert max(edges) <= 360 - 16, tab.name
 
 
 def test_the_official_client_finds_its_own_way_in(page, site):

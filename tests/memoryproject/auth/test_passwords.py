@@ -9,6 +9,7 @@ import pytest
 from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.core import mail
+from django.test import override_settings
 from django.utils import timezone
 
 from accounts import links, people, tidying
@@ -114,11 +115,52 @@ def test_claiming_an_address_neither_reserves_it_nor_draws_its_resets(configure)
     assert User.objects.get(emailaddress__email=address) != claimant.membership.user
 
 
-def test_a_mail_server_that_is_down_is_reported(configure):
+def mail_server_down():
     smtp = "django.core.mail.backends.smtp.EmailBackend"
-    configure(EMAIL_BACKEND=smtp, EMAIL_HOST="127.0.0.1", EMAIL_PORT=free_port())
-    response = client_of().post("/account/password/reset/", {"email": address_of(new_person())})
+    return override_settings(EMAIL_BACKEND=smtp, EMAIL_HOST="127.0.0.1", EMAIL_PORT=free_port())
+
+
+def test_a_mail_server_that_is_down_is_reported():
+    with mail_server_down():
+        response = client_of().post("/account/password/reset/", {"email": address_of(new_person())})
     assert (response.status_code, "could not be sent" in response.text) == (503, True)
+
+
+@pytest.mark.parametrize("retry", ["resend", "sign in"])
+def test_after_a_mail_failure_a_retry_sends_the_mail(configure, retry):
+    configure(SIGNUP_MODE="open")
+    client, address = client_of(), new_address()
+    with mail_server_down():
+        failed = [sign_up(client, address), client.post("/account/resend/", {"email": address})]
+    for page in failed:
+        assert (page.status_code, f'value="{address}"' in page.text) == (503, True)
+    if retry == "resend":
+        client.post("/account/resend/", {"email": address})
+    else:
+        log_in(client, address)
+    assert client.post("/account/resend/", {"email": address}).status_code == 429
+    (letter,) = mail.outbox
+    assert User.objects.get(email=address).username not in letter.body
+    client.post(mailed_link(address))
+    log_in(client, address)
+    assert person_in(client).email == address
+
+
+def test_resending_tells_nothing_of_an_account_and_mails_no_confirmed_one():
+    for address in (address_of(new_person()), new_address()):
+        page = client_of().post("/account/resend/", {"email": address}, follow=True)
+        assert f"If {address} is waiting" in page.text
+    assert mail.outbox == []
+
+
+def test_a_notice_that_cannot_be_mailed_does_not_hide_a_new_password():
+    person = new_person()
+    client, other = client_of(person), client_of(person)
+    passwords = dict.fromkeys(("password1", "password2"), "pear and hazelnut")
+    with mail_server_down():
+        changed = client.post("/account/password/change/", passwords | {"oldpassword": PASSWORD})
+    assert changed.status_code == 302
+    assert (person_in(client), person_in(other)) == (person.membership.user, None)
 
 
 def test_a_second_factor_is_asked_for_and_stored_encrypted(configure):

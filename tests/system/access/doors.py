@@ -154,13 +154,16 @@ MEMORY_PAGES = [
 ]
 
 ACCOUNT = [
-    *gets(PERSON, "/account", "/ /data/ /setup/ /delete/ /again/"),
+    *gets(PERSON, "/account", "/ /sessions/ /data/ /setup/ /delete/ /again/"),
     *gets(MEMBER, "/account/", "keys/ clients/ team/ usage/ export/"),
-    *gets(PERSON, "/api/v1/account/", "profile tenants setup deletion"),
+    *gets(PERSON, "/api/v1/account/", "profile sessions tenants setup deletion"),
     *gets(MEMBER, "/api/v1/account/", "tenant members invitations keys clients usage export"),
     Door("PUT /api/v1/account/profile", PERSON, {"name": "Dana"}),
     Door("PUT /api/v1/account/tenant", PERSON, {"slug": "{slug}"}),
     Door("PATCH /api/v1/account/tenant", MEMBER, {"time_zone": "Europe/Lisbon"}),
+    Door("PUT /api/v1/account/tenant/name", MEMBER, {"name": "Ours"}),
+    Door("POST /api/v1/account/tenants", PERSON),
+    Door("DELETE /api/v1/account/sessions/{browser}", PERSON),
     Door("POST /api/v1/account/keys", MEMBER),
     Door("POST /api/v1/account/invitations", MEMBER, {"email": "new@example.com"}),
     Door("PATCH /api/v1/account/members/{teammate}", MEMBER, {"role": "owner"}),
@@ -182,6 +185,7 @@ SIGN_IN = [
     *gets(PERSON, "/account/reauthenticate", "/ /code/ /code/confirm/"),
     *gets(PERSON, "/account/2fa/totp/", "activate/ deactivate/"),
     *gets(PERSON, "/account/2fa/recovery-codes", "/ /generate/ /download/"),
+    Door("POST /account/resend/", PUBLIC),
     *gets(PUBLIC, "/.well-known/oauth-", "protected-resource protected-resource/mcp"),
     *gets(PUBLIC, "/", ".well-known/oauth-authorization-server oauth/authorize"),
     *doors(PUBLIC, "POST /oauth/token", "POST /oauth/revoke", "POST /oauth/register"),
@@ -224,4 +228,5 @@ DOORS = [
     *ACCOUNT,
     *SIGN_IN,
     *ENDINGS,
+    Door("DELETE /api/v1/account/sessions", PERSON),
 ]

@@ -8,10 +8,11 @@ from accounts.plans import default_plan
 from memory.clock import last_stamp
 from memoryproject.mcp.toolsets import load
 from memoryproject.models import Job
-from memoryproject.operations.accounts import invitations
+from memoryproject.operations.accounts import browsers, invitations
 from memoryproject.operations.lifecycle.procedures import list_procedures
 from memoryproject.operations.write.extraction_tasks import start_extraction
 from memoryproject.toolsets.declaration import Channel
+from tests.support.browser import client_of
 
 MARK = "quokka"
 
@@ -44,7 +45,9 @@ def furnish(owner):
         client_name=MARK,
         read_only=True,
     )
+    client_of(owner)
     return {
+        "browser": browsers.sessions_of(person, None)[0]["id"],
         "tenant": tenant.pk,
         "slug": tenant.slug,
         "episode": first["episode_id"],
@@ -77,7 +80,7 @@ def inventory(owner):
     with owner.scope():
         stamp = last_stamp(owner.principal)
     rows = (
-        Tenant.objects.filter(pk=tenant_id).values_list("state", "plan", "time_zone"),
+        Tenant.objects.filter(pk=tenant_id).values_list("name", "state", "plan", "time_zone"),
         Membership.objects.filter(tenant=tenant_id).values_list("pk", "role", "user__first_name"),
         ApiKey.objects.filter(membership__tenant=tenant_id).values_list("pk", "revoked_at"),
         Grant.objects.filter(membership__tenant=tenant_id).values_list("pk"),
