@@ -92,7 +92,7 @@ def _run_in_django(name: str, arguments: list[str]) -> None:
         if command in NEED_THE_DATABASE and "--help" not in arguments:
             store.start()
             if command == "migrate":
-                store.back_up_before_migrating()
+                store.prepare_to_migrate()
         execute_from_command_line(["memory_mcp", command, *arguments])
 
 

@@ -15,6 +15,12 @@ from accounts.errors import Unavailable
 
 logger = logging.getLogger(__name__)
 NOT_DOWNLOADED = "it has not been downloaded yet"
+# The models that we choose are pinned, so that a change upstream cannot change anyone's vectors.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
 _forbidden = False
 
 
@@ -38,13 +44,14 @@ def hub_file(model: str, name: str) -> Path:
     # The cache's layout is documented, and the hub's client takes longer to import than a model.
     own = cache / f"models--{model.replace('/', '--')}"
     with suppress(OSError):
-        if (cached := own / "snapshots" / (own / "refs/main").read_text().strip() / name).is_file():
+        revision = REVISIONS.get(model) or (own / "refs/main").read_text().strip()
+        if (cached := own / "snapshots" / revision / name).is_file():
             return cached
     _require_leave()
     from huggingface_hub import hf_hub_download
 
     logger.info("Downloading %s of %s.", name, model)
-    return Path(hf_hub_download(model, name, cache_dir=cache))
+    return Path(hf_hub_download(model, name, revision=REVISIONS.get(model), cache_dir=cache))
 
 
 def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) -> Path:

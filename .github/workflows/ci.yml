@@ -20,3 +20,16 @@ jobs:
           cache: pip
           cache-dependency-path: requirements/*.txt
       - run: .ci/run
+
+  # What differs on a Mac: the wheels, the embedded PostgreSQL, and processes that fork.
+  macos:
+    runs-on: macos-14
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.14"
+          cache: pip
+          cache-dependency-path: requirements/*.txt
+      - run: make test ARGS="tests/system/processes/test_up.py tests/memoryproject/server tests/memoryproject/management"

@@ -15,6 +15,7 @@ from accounts.scope import refuse_unconfined_role
 from memoryproject.datafolder.folder import Folder
 from memoryproject.operations.framework.errors import store_is_open
 from memoryproject.server import postgres
+from memoryproject.server.provisioning import require_extensions
 
 _opening = threading.Lock()
 _failed_at = 0.0
@@ -85,10 +86,12 @@ def use_pool() -> None:
     }
 
 
-def back_up_before_migrating() -> None:
-    """An embedded store has no operator to do it. If this fails, the store is not migrated."""
+def prepare_to_migrate() -> None:
+    """An embedded store has no operator to back it up. If that fails, it is not migrated."""
     from memoryproject.server.backups import catalogue, taking
 
+    connection.ensure_connection()
+    require_extensions(connection.connection)
     if settings.EMBEDDED and _unapplied_migrations() and "accounts_tenant" in catalogue.tables():
         taking.before_migrating(Folder(settings.DATA_DIR).backups)
 
@@ -112,5 +115,5 @@ def _migrate() -> None:
     from django.core.management import call_command
 
     with Folder(settings.DATA_DIR).lock("migrate") if settings.EMBEDDED else nullcontext():
-        back_up_before_migrating()
+        prepare_to_migrate()
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

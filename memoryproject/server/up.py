@@ -10,6 +10,7 @@ import threading
 from django.conf import settings
 
 from accounts.errors import Misconfigured
+from memoryproject.server import forking
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,9 @@ def supervise(listener: socket.socket) -> None:
         # Children inherit the mask, so they wait for our SIGTERM instead.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            return subprocess.Popen(commands[name], pass_fds=shared, stdout=sys.stderr)
+            return subprocess.Popen(
+                commands[name], pass_fds=shared, stdout=sys.stderr, env=forking.environment()
+            )
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 

@@ -1,5 +1,6 @@
 """A model behind OpenAI's embeddings API, or Ollama's."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
@@ -10,6 +11,7 @@ import httpx2
 import numpy as np
 from django.conf import settings
 
+from accounts.loopback import is_this_machine
 from retrieval.embedders import Recipe, TextRefused, Vectors, unit
 from retrieval.lazy_model import ModelUnavailable
 
@@ -25,8 +27,11 @@ LONGEST_PAUSE = 10
 REST_SECONDS = 10
 LONGEST_REST = 3600
 ABOUT_THE_TEXT = {400, 413, 422}
-# Ollama's HTTP 500 for a text that its model can never embed.
-NOT_A_NUMBER = b"unsupported value: NaN"
+# An HTTP 500 that says one of these is about the text too: from llama.cpp, and from Ollama.
+SAID_OF_THE_TEXT = re.compile(
+    rb"too large to process|too big compared to KV size|exceeds the (?:available )?context"
+    rb"|unsupported value: NaN"
+)
 # No model's window is smaller, so a text this short is not refused for its length.
 SHORT = 128  # characters
 PASSING = {408, 409, 429, *range(500, 600)}
@@ -47,7 +52,11 @@ class RemoteEmbedder:
         self.recipe = recipe
         # A tenant may still be on an earlier provider, which must not be sent this one's key.
         key = settings.EMBEDDINGS_API_KEY if recipe.base_url == settings.EMBEDDINGS_BASE_URL else ""
-        self._client = httpx2.Client(headers={"Authorization": f"Bearer {key}"} if key else {})
+        self._client = httpx2.Client(
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            # With a transport of its own, a client takes no proxy from the environment.
+            transport=httpx2.HTTPTransport() if is_this_machine(recipe.base_url) else None,
+        )
         self._rest_until, self._trouble = 0.0, ""
         self.dimension = 0
         self.dimension = self.embed_passages(["dimension"]).shape[1]
@@ -97,7 +106,9 @@ class RemoteEmbedder:
         except httpx2.HTTPError as error:
             raise _Trouble(f"cannot be reached ({type(error).__name__})", passing=True) from error
         status = response.status_code
-        if status in ABOUT_THE_TEXT or (status == 500 and NOT_A_NUMBER in response.content):
+        if status in ABOUT_THE_TEXT or (
+            status == 500 and SAID_OF_THE_TEXT.search(response.content)
+        ):
             raise TextRefused(f"The embedding provider refused the request with HTTP {status}.")
         if status != 200:
             cause = f"answered HTTP {status}{HINTS.get(status, '')}"

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from django.conf import settings
 
+from retrieval.downloads import REVISIONS
 from retrieval.embedders import Recipe, Vectors, unit
 
 WINDOW_FILLED = 0.9  # The rest is for the prompt.
@@ -22,7 +23,12 @@ class TransformerEmbedder:
             raise ImportError("it needs `pip install 'memory-mcp[models]'`") from error
         self.recipe = recipe
         cache = str(settings.CACHE_DIR / "models")
-        load = partial(SentenceTransformer, recipe.model, cache_folder=cache)
+        load = partial(
+            SentenceTransformer,
+            recipe.model,
+            cache_folder=cache,
+            revision=REVISIONS.get(recipe.model),
+        )
         try:
             self._model = load(local_files_only=True)  # Later runs need no network.
         except (OSError, ValueError):

@@ -6,6 +6,7 @@ from functools import partial
 
 from django.conf import settings
 
+from retrieval.downloads import REVISIONS
 from retrieval.lazy_model import LazyModel
 from retrieval.question import Question
 from retrieval.ranking.hits import Hit
@@ -31,6 +32,7 @@ class CrossEncoder:
         load = partial(
             sentence_transformers.CrossEncoder,
             MODEL,
+            revision=REVISIONS[MODEL],
             cache_folder=str(settings.CACHE_DIR / "models"),
             max_length=WINDOW,
             activation_fn=torch.nn.Identity(),

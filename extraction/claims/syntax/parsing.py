@@ -37,7 +37,7 @@ def _without_torch() -> Iterator[None]:
 
 
 def _load() -> "Language":
-    prefix = conda_prefix("parser-3.8", ["spacy-model-en_core_web_sm 3.8.*"], data_only=True)
+    prefix = conda_prefix("parser-3.8", ["spacy-model-en_core_web_sm 3.8.0"], data_only=True)
     (config,) = prefix.glob("site-packages/en_core_web_sm/*/config.cfg")
     with _without_torch():
         import spacy

@@ -18,7 +18,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--admin-url",
-            help="A superuser's connection. By default, PGUSER and PGPASSWORD on the same server.",
+            help="An administrator's connection. By default, PGUSER and PGPASSWORD on that server.",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -39,7 +39,7 @@ class Command(base.Command):
         except psycopg.Error as error:
             raise Misconfigured(
                 f"--admin-url: {redact(' '.join(str(error).split()))}",
-                guidance="Give the URL of a superuser, on a server that has pgvector installed.",
+                guidance="Give the URL of a role that may create roles and databases.",
             ) from error
         store.open_store(migrate=True)
         self.print(reply({"role": ours["USER"], "database": ours["NAME"]}))

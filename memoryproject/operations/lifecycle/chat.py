@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 
 from accounts.errors import Misconfigured, Unavailable
+from accounts.loopback import is_this_machine
 
 SECONDS = 120
 
@@ -37,6 +38,7 @@ def ask(instructions: str, notes: list[str], field: str) -> Any:
             json=request,
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=SECONDS,
+            trust_env=not is_this_machine(settings.LIFECYCLE_CHAT_BASE_URL),
         )
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise trouble(f"cannot be reached ({type(error).__name__})") from error

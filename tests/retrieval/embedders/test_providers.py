@@ -3,16 +3,19 @@ import threading
 
 import pytest
 from django.db.models.functions import Now
+from django.test import override_settings
 
 from accounts.errors import Misconfigured
 from memoryproject.operations.jobs import jobs, runner
 from memoryproject.server.health import readiness
 from memoryproject.settings import embeddings
+from retrieval import downloads
 from retrieval.embedders import Recipe, TextRefused, embedder, remote
 from retrieval.lazy_model import ModelUnavailable
-from tests.retrieval.embedders.stand_in import restarted_with
+from tests.retrieval.embedders.stand_in import restarted_with, serving
 
 KETTLE = "The kettle leaks."
+LLAMA_CPP = {"error": {"code": 500, "message": "input (992 tokens) is too large to process."}}
 
 
 def client_of(provider):
@@ -68,12 +71,34 @@ def test_a_provider_that_takes_fewer_texts_gets_fewer(provider):
     assert (7 * model.embed_passages(texts)).tolist() == list(map(provider.vector, texts))
 
 
-def test_a_text_longer_than_the_models_window_is_embedded_by_its_start(provider):
+@pytest.mark.parametrize("refusal", [(400, {}, {}), (500, {}, LLAMA_CPP)])
+def test_a_text_longer_than_the_models_window_is_embedded_by_its_start(provider, refusal):
     model, long = client_of(provider), "kettle " * 100 + "rain " * 140
-    provider.interfere = lambda texts: (400, {}, {}) if max(map(len, texts)) > 700 else None
+    provider.interfere = lambda texts: refusal if max(map(len, texts)) > 700 else None
     expected = model.embed_passages(["kettle", "bins"]).tolist()
     assert model.embed_passages([long, "bins"]).tolist() == expected
     assert model.embed_query(long).tolist() == expected[0]
+
+
+def test_a_provider_on_this_machine_is_not_reached_through_a_proxy(provider, monkeypatch):
+    with serving() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        assert client_of(provider).embed_query("kettle").any()
+    assert not proxy.requests
+
+
+def test_a_default_model_is_read_at_its_pinned_revision(tmp_path):
+    model = embeddings.EMBEDDINGS_MODEL
+    own = tmp_path / "models" / f"models--{model.replace('/', '--')}"
+    files = {"refs/main": "newer", "snapshots/newer/tokenizer.json": "changed"}
+    files[f"snapshots/{downloads.REVISIONS[model]}/tokenizer.json"] = "pinned"
+    for name, content in files.items():
+        (own / name).parent.mkdir(parents=True)
+        (own / name).write_text(content)
+    with override_settings(CACHE_DIR=tmp_path):
+        assert downloads.hub_file(model, "tokenizer.json").read_text() == "pinned"
 
 
 def test_a_text_that_ollama_cannot_embed_is_no_outage(provider):
