@@ -8,7 +8,9 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from extraction import names as extractors
 from extraction.names.rules import speaks_of_self
+from extraction.names.spans import Span
 from extraction.names.stated import StatedNames
+from extraction.rows import header_spans
 from memory.claims.statements import ClaimKind, Stance, Statement
 from memory.clock import Write
 from memory.entities import links
@@ -43,7 +45,7 @@ def find_names(facts: Sequence[Fact], labels: Sequence[str] = ()) -> Found:
     prose = [fact for fact in facts if fact.form != Form.CODE]
     spans = extractors.find([fact.text for fact in prose], labels)
     return {
-        fact.pk: [Name(fact.text[span.start : span.end], span.type) for span in own]
+        fact.pk: [Name(fact.text[span.start : span.end], span.type) for span in _named(fact, own)]
         for fact, own in zip(prose, spans, strict=True)
     }
 
@@ -102,6 +104,12 @@ def describe(reader: Principal, episode: Episode) -> tuple[list[Card], list[Link
                 }
             )
     return list(card_of.values()), described
+
+
+def _named(fact: Fact, spans: list[Span]) -> list[Span]:
+    """A table's headers have capitals, but name nothing."""
+    headers = header_spans(fact.text) if fact.form == Form.ROW else ()
+    return [span for span in spans if not any(span.start in header for header in headers)]
 
 
 def _speaker(fact: Fact) -> Name | None:

@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from extraction.files.date_cells import readings
+from extraction.files.markdown import front_matter
 from extraction.files.outline import tidy
 from memory.redaction import hide_private_lines
 
@@ -63,9 +64,10 @@ class _Heading:
 
 
 def entries_of(page: str, day: date | None = None) -> list[Entry]:
-    """`day` is the page's own, for entries that stand under no other."""
+    """`day` is the page's own, for entries that stand under no other. Else its front matter's."""
     page = hide_private_lines(page)
-    lines = _plain_lines(page)
+    lines, dates = _plain_lines(page), front_matter(page).dates
+    day = day or (date.fromisoformat(dates[0][:10]) if len(dates) == 1 else None)
     above: list[_Heading] = []
     found: list[tuple[list[_Heading], list[range]]] = []
     for block in _blocks(page):

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import sentencex
 
 from extraction.files.outline import LONGEST_HEADING
+from extraction.rows import CELL_SEPARATOR, Table, lists_among, naming_column
 from memory.models import Form
 from memory.sources.drafts import Piece
 
 LONGEST_FACT = 600
-CELL_SEPARATOR = " | "
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(?=\S)")
@@ -45,7 +45,11 @@ class _Line:
 
 def split(content: str) -> list[Piece]:
     """Every word of `content` ends up in some piece's text or heading."""
-    pieces = list(_Reader(content).pieces())
+    reader = _Reader(content)
+    pieces = list(reader.pieces())
+    verdicts = zip(reader.tables, lists_among(list(reader.tables.values())), strict=True)
+    listed = {start for rows, is_list in verdicts if is_list for start in rows}
+    pieces = [replace(p, is_listed=True) if p.start in listed else p for p in pieces]
     return pieces or list(_fitted(content, 0, len(content), "", Form.SENTENCE))
 
 
@@ -55,6 +59,7 @@ class _Reader:
         self.lines = [_line(found) for found in _LINE.finditer(content)]
         self.at = 0
         self.titles: dict[int, str] = {}
+        self.tables: dict[tuple[int, ...], Table] = {}  # by where their rows start
 
     @property
     def heading(self) -> str:
@@ -128,6 +133,7 @@ class _Reader:
     def _table(self) -> Iterator[Piece]:
         top = self.lines[self.at]
         headers, used = _cells(top.text), {""}
+        naming, subjects = naming_column(headers), {}
         self.at += 2
         while "|" in self._peek():
             line, cells = self.lines[self.at], _cells(self._peek())
@@ -139,10 +145,14 @@ class _Reader:
             ]
             used.update(header for header, _ in pairs)
             text = CELL_SEPARATOR.join(f"{name}: {cell}" if name else cell for name, cell in pairs)
+            subject = subjects[line.start] = "".join(cells[naming : naming + 1])
             for part in _fitted(text, 0, len(text), "", Form.ROW):
-                yield Piece(part.text, line.start, line.end, self.heading, Form.ROW)
-        if not used.issuperset(headers):
-            yield from _fitted(self.content, top.start, top.end, self.heading, Form.SENTENCE)
+                is_nameless = not subject or f"{headers[naming]}: {subject}" not in part.text
+                yield Piece(part.text, line.start, line.end, self.heading, Form.ROW, is_nameless)
+        if subjects:
+            self.tables[tuple(subjects)] = Table(self.heading, tuple(headers), [*subjects.values()])
+        if not used.issuperset(headers):  # As code, in which no names or claims are looked for.
+            yield from _fitted(self.content, top.start, top.end, self.heading, Form.CODE)
 
     def _paragraph(self) -> Iterator[Piece]:
         first = last = self.lines[self.at]

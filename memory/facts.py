@@ -1,6 +1,6 @@
 """Recording a revision's facts, and ending them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,9 +13,9 @@ from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
 from memory.models import Episode, Fact, FactVersion, Invalidation, Occurrence, Proposal
 from memory.redaction import redact
+from memory.sources import headings
 from memory.sources.drafts import Piece
-
-Wording = tuple[str, str]  # heading, text
+from memory.sources.headings import Wording
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,22 @@ class Revision:
     is_dated: bool
 
 
-def record(write: Write, revisions: Sequence[Revision]) -> list[list[Fact]]:
-    """Stores where each fact occurs, and returns the facts that each revision is first to say."""
-    new_facts: list[list[Fact]] = []
+@dataclass
+class Recorded:
+    new: list[Fact]  # in reading order
+    ended: int
+
+
+def record(write: Write, revisions: Sequence[Revision]) -> list[Recorded]:
+    """Stores where each fact occurs, and ends those that a file no longer says."""
+    recorded: list[Recorded] = []
     occurrences: list[Occurrence] = []
     removals: list[Invalidation] = []
+    heirs: dict[int, Fact] = {}
     for revision in revisions:
         episode, carried = revision.episode, _carried_over(revision)
+        if episode.is_file:
+            heirs |= _follow_headings(write, revision, carried)
         said: dict[Wording, Fact] = {}
         for piece in revision.pieces:
             wording = (piece.heading, piece.text)
@@ -41,16 +50,33 @@ def record(write: Write, revisions: Sequence[Revision]) -> list[list[Fact]]:
             occurrences.append(
                 Occurrence(fact=said[wording], episode=episode, start=piece.start, end=piece.end)
             )
-        new_facts.append([fact for fact in said.values() if fact.pk is None])
-        if episode.is_file:
-            removals += [_removal(episode, carried[gone]) for gone in carried.keys() - said.keys()]
-    every_new = [fact for facts in new_facts for fact in facts]
+        gone = carried.keys() - said.keys() if episode.is_file else set()
+        removals += [_removal(episode, carried[wording]) for wording in gone]
+        recorded.append(Recorded([fact for fact in said.values() if fact.pk is None], len(gone)))
+    for old in Occurrence.objects.filter(fact__in=heirs):
+        span = {"episode_id": old.episode_id, "start": old.start, "end": old.end}
+        occurrences.append(Occurrence(fact=heirs[old.fact_id], **span))
+    every_new = [fact for outcome in recorded for fact in outcome.new]
     write.add(every_new)
     write.add(occurrences)
     write.add([FactVersion(fact=fact, valid_from=fact.episode.t_ref) for fact in every_new])
     write.add(removals)
     recompute_versions(write, [removal.fact_id for removal in removals])
-    return new_facts
+    withdraw(write, heirs, reason="Its heading was edited, and it goes on under the new one.")
+    return recorded
+
+
+def withdraw(write: Write, fact_ids: Collection[int], *, reason: str) -> None:
+    """As if they had never been said: they leave recall, and what they had replaced holds again."""
+    versions = FactVersion.objects.filter(fact__in=fact_ids, known_to=None)
+    ending = {"reason": reason, "trust": write.actor.trust, "author": write.actor.author}
+    write.add(
+        [
+            Invalidation(fact_id=pk, kind=Invalidation.Kind.RETRACTED, t_invalid=start, **ending)
+            for pk, start in versions.values_list("fact_id", "valid_from")
+        ]
+    )
+    recompute_versions(write, fact_ids)
 
 
 def all_stand(episode: Episode, moment: datetime) -> bool:
@@ -120,7 +146,30 @@ def _carried_over(revision: Revision) -> dict[Wording, Fact]:
             return {}
         unended = Q(versions__valid_to=None) | Q(versions__valid_to__gt=episode.t_ref)
         held &= Q(versions__known_to=None, versions__archived=False) & unended
-    return {(fact.heading, fact.text): fact for fact in Fact.objects.filter(held)}
+    return {(fact.heading, fact.text): fact for fact in Fact.objects.filter(held).order_by("pk")}
+
+
+def _follow_headings(
+    write: Write, revision: Revision, carried: dict[Wording, Fact]
+) -> dict[int, Fact]:
+    """Files the facts whose heading was edited under their new wording in `carried`.
+
+    A fact is never edited, so one with the new heading takes its place, in its episode and with
+    its date. Returns those by the fact that each replaces.
+    """
+    moved = headings.retitled(carried, revision.pieces)
+    facts = Fact.objects.filter(pk__in=[carried[wording].pk for wording in moved])
+    set_aside = Q(invalidations__isnull=False) | Q(versions__known_to=None, versions__archived=True)
+    untouched = facts.exclude(pk__in=facts.filter(set_aside)).select_related("episode__source")
+    origins = {fact.pk: fact.episode for fact in untouched.defer("episode__content")}
+    heirs = {}
+    for wording, piece in moved.items():
+        fact = carried.pop(wording)
+        if fact.pk in origins and not headings.read_alike(fact.heading, piece.heading):
+            heir = heirs[fact.pk] = _new_fact(write, revision.episode, piece)
+            heir.episode, fact = origins[fact.pk], heir
+        carried[piece.heading, piece.text] = fact
+    return heirs
 
 
 def _new_fact(write: Write, episode: Episode, piece: Piece) -> Fact:
@@ -133,6 +182,7 @@ def _new_fact(write: Write, episode: Episode, piece: Piece) -> Fact:
         text=piece.text,
         heading=piece.heading,
         form=piece.form,
+        is_listed=piece.is_listed,
     )
 
 

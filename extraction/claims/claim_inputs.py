@@ -65,6 +65,7 @@ def _saying(tenant: Principal, fact: Fact, before: tuple[str, ...]) -> Saying:
         author=f"file:{source.key}" if is_document else fact.episode.author,
         said_at=fact.episode.t_ref.astimezone(tenant.zone),
         before=before,
+        is_listed=fact.is_listed,
     )
 
 

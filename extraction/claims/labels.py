@@ -11,7 +11,7 @@ from extraction.claims.values.attributes import Attribute, attribute_name
 from extraction.claims.values.date_values import leading_date
 from extraction.claims.values.normalising import statement
 from extraction.claims.vocabulary import WORDS, predicate
-from extraction.segmentation import CELL_SEPARATOR
+from extraction.rows import CELL_SEPARATOR, naming_column
 from memory.claims.statements import Statement
 
 _LINE = re.compile(
@@ -20,7 +20,6 @@ _LINE = re.compile(
 _MARKUP = str.maketrans("*`’", "  '")
 _NOT_IN_KEYS = AUXILIARIES - {"do"} | POINTERS | {"i", "we"}
 _WHEN = re.compile(r"date|day|week|month|quarter|year|period|timestamp|time", re.IGNORECASE)
-_NAMING = ("name", "id", "key", "title", "item", "setting")
 _LONGEST_VALUE = 8  # words
 
 
@@ -61,9 +60,9 @@ def read_row(saying: Saying) -> list[Statement]:
         if header.strip() and _cleaned(value):
             cells.append((header.strip(), _cleaned(value), (position, position + len(cell))))
         position += len(cell) + len(CELL_SEPARATOR)
-    if len(cells) < 2:
+    if len(cells) < 2 or saying.is_listed:
         return []
-    naming = next((cell for cell in cells if cell[0].casefold() in _NAMING), cells[0])
+    naming = cells[naming_column([header for header, _, _ in cells])]
     header, subject, _ = naming
     cells.remove(naming)
     if _WHEN.fullmatch(header) or any(leading_date(subject, saying.said_at)[:2]):

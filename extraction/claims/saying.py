@@ -16,6 +16,7 @@ class Saying:
     said_at: datetime  # `t_ref`, in the tenant's zone
     before: tuple[str, ...] = ()  # up to three earlier facts of the episode, oldest first
     hedged: bool = False  # Words outside the clause may limit it: "At worst, …", "… when idle".
+    is_listed: bool = False  # a row that adds to the others of its table
 
     @property
     def by_assistant(self) -> bool:

@@ -10,16 +10,17 @@ from importlib import import_module
 from pathlib import PurePath
 
 from accounts.errors import Failure, Invalid, TooLarge
-from extraction.files import archives, delimited
+from extraction.files import archives, delimited, mailboxes, markdown
 from extraction.files.encodings import encoding_of
 from extraction.files.limits import LARGEST_FILE, MIB
-from extraction.files.outline import Document, tidy
+from extraction.files.outline import Document
 
 TEXT_SUFFIXES = {".txt", ".text", ".md", ".markdown"}
 TABLE_SUFFIXES = {".csv", ".tsv"}
 PAGE_SUFFIXES = {".html", ".htm", ".xhtml"}
 PACKED_SUFFIXES = {".pdf", ".docx", ".xlsx", ".pptx"}
-SUFFIXES = TEXT_SUFFIXES | TABLE_SUFFIXES | PAGE_SUFFIXES | PACKED_SUFFIXES | {".eml"}
+MAIL_SUFFIXES = {".eml", *mailboxes.SUFFIXES}
+SUFFIXES = TEXT_SUFFIXES | TABLE_SUFFIXES | PAGE_SUFFIXES | PACKED_SUFFIXES | MAIL_SUFFIXES
 DEEPEST_ATTACHMENT = 4
 
 _OFFICE = {"word/": "word", "xl/": "workbooks", "ppt/": "slides"}
@@ -64,10 +65,8 @@ def _read(data: bytes, suffix: str, depth: int) -> list[Document]:
 
         return [webpages.read(text)]
     if suffix in TABLE_SUFFIXES or delimited.is_tabbed(text):
-        document = delimited.read(text)
-    else:
-        document = Document("\n".join(map(str.rstrip, tidy(text).split("\n"))).strip("\n"))
-    return [document]
+        return [delimited.read(text)]
+    return [markdown.read(text, suffix)]
 
 
 def _binary_reader(data: bytes, suffix: str) -> str | None:
@@ -93,6 +92,8 @@ def _read_mail(data: bytes, encoding: str, depth: int) -> list[Document]:
         raise TooLarge(f"It is nested deeper than the limit of {DEEPEST_ATTACHMENT} emails.")
     if encoding.lower().startswith(("utf-8-sig", "utf-16", "utf-32")):  # An editor has saved it.
         data = data.decode(encoding, "replace").encode()
+    if mailboxes.is_mailbox(data) and len(list(mailboxes.messages(io.BytesIO(data)))) > 1:
+        raise Invalid("It is a mailbox. Import it by itself, as the mail program saved it.")
     return mail.read(data.lstrip(), partial(read, depth=depth + 1))
 
 
@@ -101,4 +102,4 @@ def _is_mail(opening: str, suffix: str) -> bool:
     if not headers or not _MAIL.search(headers[0]):
         return False
     # A memo also starts with From and To, so without the suffix it takes a mail program's headers.
-    return suffix == ".eml" or bool(_MAIL_ONLY.search(headers[0]))
+    return suffix in MAIL_SUFFIXES or bool(_MAIL_ONLY.search(headers[0]))

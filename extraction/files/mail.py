@@ -10,9 +10,12 @@ from email.errors import HeaderParseError
 from email.header import Header, decode_header
 from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
+from functools import partial
+
+from lxml.etree import _Element as Element
 
 from accounts.errors import Failure, Invalid
-from extraction.files import webpages
+from extraction.files import quoting, webpages
 from extraction.files.encodings import decode
 from extraction.files.outline import LONGEST_HEADING, Document, Outline, one_line, tidy
 
@@ -26,24 +29,7 @@ _SIGNATURES_AND_MEDIA = (
     "video/",
 )
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-_REPLY = re.compile(r"(?:\[[^\]]*\] *)?(?:re|aw|sv|antw|r[ée]p|回复)(?:\[\d+\])? ?[:：]", re.I)
-_FORWARD = re.compile(r"(?:\[[^\]]*\] *)?(?:fwd?|wg|tr|rv|转发) ?[:：]", re.IGNORECASE)
-_PREFIXES = re.compile(rf"^(?:(?:{_REPLY.pattern}|{_FORWARD.pattern})\s*)+", re.IGNORECASE)
-# Outlook marks no lines. It puts the earlier message at the end, under a rule or its headers.
-_EARLIER_MESSAGE = re.compile(
-    r"^\\?-{2,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine) ?-{2,}"
-    r"|^\*?(?:From|Von|De|Van|Från) ?:.*\n+\*?(?:Sent|Date|Gesendet|Envoyé|Enviado|Verzonden)\b",
-    re.IGNORECASE | re.MULTILINE,
-)
-_WHO_WROTE = re.compile(
-    r"^(?:On|Am|Le|El|Op|Il|Em) (?=.{0,80}\d).{0,200}?\n?.{0,200}?"
-    r"(?:wrote|schrieb|écrit|escribió|schreef|scritto|escreveu).{0,100}:[ \t]*$",
-    re.MULTILINE,
-)
-_QUOTED = re.compile(r"^[ \t]*>.*", re.MULTILINE)
-_QUOTED_HTML = (
-    "//blockquote|//div[contains(@class,'gmail_quote') or contains(@class,'yahoo_quoted')]"
-)
+_QUOTING_CLASSES = ("gmail_quote", "yahoo_quoted", "protonmail_quote")
 
 
 def read(data: bytes, read_attachment: Callable[[bytes, str], list[Document]]) -> list[Document]:
@@ -70,8 +56,6 @@ def read(data: bytes, read_attachment: Callable[[bytes, str], list[Document]]) -
 
 def _letter(message: Message, bodies: list[Message]) -> Document:
     subject = _header(message, "Subject")
-    is_reply = "In-Reply-To" in message or bool(_REPLY.match(subject))
-    is_reply = is_reply and not _FORWARD.match(subject)
     outline = Outline()
     outline.heading(1, textwrap.shorten(subject, LONGEST_HEADING, placeholder=" …"))
     if len(subject) > LONGEST_HEADING:
@@ -80,7 +64,8 @@ def _letter(message: Message, bodies: list[Message]) -> Document:
         if value := _header(message, name):
             outline.paragraph(f"{name}: {value}")
     heading = outline.document().text
-    texts = [text for body in bodies if (text := _body_text(body, is_reply).strip())]
+    own = partial(quoting.own_words, subject=subject, answers_another="In-Reply-To" in message)
+    texts = [text for body in bodies if (text := own(_body_text(body)).strip())]
     senders = getaddresses([_raw_header(message, "From")]) or [("", "")]
     # A thread is named by its first message, which every reply lists first.
     ids = " ".join(_header(message, name) for name in ("References", "In-Reply-To", "Message-ID"))
@@ -89,8 +74,9 @@ def _letter(message: Message, bodies: list[Message]) -> Document:
         "\n\n".join([heading, *texts]).strip(),
         source_type="email",
         speaker=(_decoded(senders[0][0]) or senders[0][1])[:LONGEST_LABEL],
-        thread=(first_id[1] if first_id else _PREFIXES.sub("", subject))[:LONGEST_LABEL],
+        thread=(first_id[1] if first_id else quoting.topic(subject))[:LONGEST_LABEL],
         date=_date(message),
+        message_id=_header(message, "Message-ID").strip("<>")[:200],
     )
 
 
@@ -113,7 +99,7 @@ def _worth(alternative: list[Message]) -> float:
     worth = 0.0
     for part in filter(_is_body, alternative):
         is_plain = part.get_content_subtype() != "html"
-        worth += len(_body_text(part, is_reply=False).split()) * (2 if is_plain else 1)
+        worth += len(_body_text(part).split()) * (2 if is_plain else 1)
     return worth
 
 
@@ -123,23 +109,29 @@ def _is_body(part: Message) -> bool:
     return is_text and part.get_content_disposition() != "attachment" and not part.get_filename()
 
 
-def _body_text(part: Message, is_reply: bool) -> str:
+def _body_text(part: Message) -> str:
+    """With `>` before each line that it quotes."""
     outline = Outline()
     text = tidy(_text(_bytes(part), part.get_content_charset()))
     if part.get_content_subtype() == "html":
-        page = webpages.parse(text)
-        for quote in page.xpath(_QUOTED_HTML) if is_reply else ():
-            quote.clear(keep_tail=True)
-        webpages.write(outline, page, below=1)
+        webpages.write(outline, webpages.parse(text), below=1, is_quote=_is_quote)
+    elif str(part.get_param("format")).lower() == "flowed":
+        drops_space = str(part.get_param("delsp")).lower() == "yes"
+        outline.paragraph(quoting.unflowed(text, drops_space=drops_space))
     else:
-        if str(part.get_param("format")).lower() == "flowed":
-            joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
-            text = re.sub(r"(?<!--) \n(?![>\n])", joint, text)
         outline.paragraph(text)
-    text = outline.document().text
-    if is_reply:
-        return _QUOTED.sub("", _WHO_WROTE.sub("", _EARLIER_MESSAGE.split(text, maxsplit=1)[0]))
-    return re.sub(r"^(?:> ?)+", "", text, flags=re.MULTILINE)
+    return outline.document().text
+
+
+def _is_quote(element: Element) -> bool:
+    """A sender may also indent their own words, or cite a contract, with a bare blockquote."""
+    if element.tag != "blockquote":
+        return "yahoo_quoted" in element.get("class", "")
+    if element.get("type") == "cite" or element.get("cite"):
+        return True
+    classes = " ".join(outer.get("class", "") for outer in (element, *element.iterancestors()))
+    above = element.xpath("string(preceding::text()[normalize-space()][1])")
+    return any(name in classes for name in _QUOTING_CLASSES) or quoting.introduces_quote(above)
 
 
 def _attachments(parts: list[Message]) -> dict[str, Message]:

@@ -26,7 +26,8 @@ class Document:
     source_type: str = "document"
     speaker: str = ""
     thread: str = ""
-    date: str = ""
+    date: str = ""  # in ISO 8601, perhaps with no time or no zone
+    message_id: str = ""
 
 
 def tidy(text: str) -> str:

@@ -24,6 +24,9 @@ def read(data: bytes) -> Document:
     for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):
         outline.end_headings()
         outline.locate(f"slide {number}")
+        for font in slide.element.xpath(".//a:rPr[@strike and @strike != 'noStrike']"):
+            for text in font.itersiblings(f"{A}t"):
+                text.text = ""
         title = slide.shapes.title
         if title is not None and title.has_text_frame:
             outline.heading(1, title.text_frame.text)

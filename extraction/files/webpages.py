@@ -1,7 +1,7 @@
 """HTML, as the text that a browser would show."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -15,6 +15,10 @@ _UNSEEN = {
     "private",  # What a writer puts in this tag is never stored.
 }
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_STRIKING = {"del", "s", "strike"}
+_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE)
+_RULE = re.compile(r"(?<![^{}])([^{}]*)\{([^{}]*)\}")
+_CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details"),
@@ -41,20 +45,44 @@ def parse(html: str) -> Element:
     # Browsers show what follows these end tags, and the parser would drop it.
     html = re.sub(r"</(?:body|html)\s*>", "", html, flags=re.IGNORECASE)
     page: Element | None = etree.fromstring(html.encode(errors="replace") or b" ", parser)
-    return etree.Element("html") if page is None else page
+    if page is None:
+        return etree.Element("html")
+    _drop_struck(page)
+    return page
 
 
-def write(outline: Outline, page: Element, *, below: int = 0) -> None:
+def _drop_struck(page: Element) -> None:
+    """Google Docs and Notion strike text out through a class, which the page's style defines."""
+    classes = {"line-through"}
+    styles = " ".join(style.text or "" for style in page.iter("style"))
+    for selectors, declarations in _RULE.findall(styles):
+        if _STRUCK.search(declarations):
+            matches = map(_CLASS_SELECTOR.fullmatch, selectors.split(","))
+            classes.update(found[1] for found in matches if found)
+    for element in list(page.iter()):
+        has_class = not classes.isdisjoint(element.get("class", "").split())
+        if element.tag in _STRIKING or has_class or _STRUCK.search(element.get("style", "")):
+            element.clear(keep_tail=True)
+
+
+def write(
+    outline: Outline,
+    page: Element,
+    *,
+    below: int = 0,
+    is_quote: Callable[[Element], bool] = lambda element: False,
+) -> None:
     """The page's headings stand `below` that many levels."""
-    writer = _Writer(outline, below)
+    writer = _Writer(outline, below, is_quote)
     writer.visit(page)
     writer.flush()
 
 
 class _Writer:
-    def __init__(self, outline: Outline, below: int) -> None:
+    def __init__(self, outline: Outline, below: int, is_quote: Callable[[Element], bool]) -> None:
         self.outline = outline
         self.below = below
+        self.is_quote = is_quote
         self.words: list[str] = []
 
     def flush(self) -> None:
@@ -67,7 +95,12 @@ class _Writer:
         tag = str(element.tag)
         if tag in _BLOCKS:
             self.flush()
-        if tag in _HEADINGS:
+        if self.is_quote(element):
+            quote = Outline()
+            write(quote, element, below=self.below)
+            lines = quote.document().text.split("\n")
+            self.outline.paragraph("\n".join(f"> {line}" for line in lines))
+        elif tag in _HEADINGS:
             self.outline.heading(_HEADINGS[tag] + self.below, _text(element).rstrip(" \n¶"))
         elif tag == "pre":
             self.outline.code(_text(element))

@@ -1,4 +1,4 @@
-"""Word documents, as they read with every tracked change accepted.
+"""Word documents, as they read with every tracked change accepted, less what is struck out.
 
 python-docx opens the package. Its own text leaves out text boxes, content controls, insertions and
 notes, so the XML is walked here.
@@ -30,7 +30,7 @@ _HEADING_STYLE = re.compile(r"heading (\d)|title", re.IGNORECASE)
 def read(data: bytes) -> Document:
     document = docx.Document(io.BytesIO(data))
     reader = _Reader(document.styles.element)
-    reader.write(document.element)
+    reader.write(reader.unstruck(document.element))
     related = [link for link in document.part.rels.values() if not link.is_external]
     for margin in MARGINS:
         for link in related:
@@ -38,7 +38,7 @@ def read(data: bytes) -> Document:
                 reader.outline.end_headings()
                 reader.outline.locate(margin)
                 parser = etree.XMLParser(resolve_entities=False)
-                reader.write(etree.fromstring(link.target_part.blob, parser))
+                reader.write(reader.unstruck(etree.fromstring(link.target_part.blob, parser)))
     return reader.outline.document()
 
 
@@ -46,6 +46,24 @@ class _Reader:
     def __init__(self, styles: Element) -> None:
         self.outline = Outline()
         self.levels = {style.get(f"{W}styleId", ""): _style_level(style) for style in styles}
+        self.styles = {style.get(f"{W}styleId"): style for style in styles}
+
+    def unstruck(self, part: Element) -> Element:
+        for run in list(part.iter(f"{W}r")):
+            if next((mark for mark in map(_strike, self._formats(run)) if mark is not None), False):
+                run.clear()
+        return part
+
+    def _formats(self, run: Element) -> Iterator[Element]:
+        """The run, then the styles that it takes its font from, nearest first."""
+        yield run
+        paragraph = next(run.iterancestors(f"{W}p"), run)
+        for name in (_value(run, f"{W}rPr/{W}rStyle"), _value(paragraph, f"{W}pPr/{W}pStyle")):
+            seen = set()
+            while name in self.styles and name not in seen:
+                seen.add(name)
+                yield self.styles[name]
+                name = _value(self.styles[name], f"{W}basedOn")
 
     def write(self, container: Element) -> None:
         for block in _nearest(container, f"{W}p", f"{W}tbl"):
@@ -109,6 +127,12 @@ def _cell_text(cell: Element) -> str:
 def _value(element: Element, path: str) -> str:
     found = element.find(path)
     return "" if found is None else found.get(f"{W}val", "")
+
+
+def _strike(element: Element) -> bool | None:
+    """None if it does not say."""
+    marks = [*element.findall(f"{W}rPr/{W}strike"), *element.findall(f"{W}rPr/{W}dstrike")]
+    return any(m.get(f"{W}val") not in ("0", "false", "off") for m in marks) if marks else None
 
 
 def _outline_level(element: Element) -> int | None:

@@ -1,6 +1,17 @@
 """Claude Code's sessions: ~/.claude/projects/FOLDER/SESSION.jsonl."""
 
-from extraction.transcripts.turns import Record, Transcript, kind_of, moment, part, text_of, word
+from extraction.transcripts import questions
+from extraction.transcripts.noise import is_typed
+from extraction.transcripts.turns import (
+    Record,
+    Transcript,
+    kind_of,
+    moment,
+    part,
+    records,
+    text_of,
+    word,
+)
 
 FORMAT = "claude-code"
 _BOOKKEEPING = {
@@ -10,6 +21,7 @@ _BOOKKEEPING = {
 }
 # These lines have a speaker's type, but the host or another agent wrote them.
 _NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "toolUseResult")
+_QUESTION = "AskUserQuestion"
 
 
 def recognises(line: Record) -> bool:
@@ -19,6 +31,7 @@ def recognises(line: Record) -> bool:
 
 
 def read_line(line: Record, transcript: Transcript) -> bool:
+    _follow(line, transcript)
     # A fork begins with copies under new ids. Read as their originals, they are stored once.
     if original := part(line, "forkedFrom"):
         line = line | {"sessionId": original.get("sessionId"), "uuid": original.get("messageUuid")}
@@ -35,7 +48,49 @@ def read_line(line: Record, transcript: Transcript) -> bool:
         return kind in _BOOKKEEPING
     elif message.get("model") != "<synthetic>":
         _say(kind, message.get("content"), line, transcript)
+        _read_tools(records(message.get("content")), line, transcript)
     return True
+
+
+def _follow(line: Record, transcript: Transcript) -> None:
+    branches, own, parent = transcript.branches, word(line, "uuid"), word(line, "parentUuid")
+    if not own or line.get("isSidechain"):
+        return
+    branches.follow(own, parent)
+    if own not in branches.lines and _is_prompt(line):
+        if line.get("parentUuid", "") is None and word(line, "sessionId") == transcript.thread:
+            branches.start_over()
+        branches.prompt()
+        transcript.calls.clear()
+    branches.lines[own] = branches.current
+
+
+def _is_prompt(line: Record) -> bool:
+    content = part(line, "message").get("content")
+    is_spoken = kind_of(line) == "user" and _is_spoken(line) and isinstance(content, str | list)
+    is_result = any(kind_of(block) == "tool_result" for block in records(content))
+    return is_spoken and not is_result and is_typed(text_of(content))
+
+
+def _read_tools(blocks: list[Record], line: Record, transcript: Transcript) -> None:
+    for block in blocks if not line.get("isSidechain") else ():
+        if kind_of(block) == "tool_use":
+            transcript.calls[word(block, "id")] = word(block, "name")
+        elif kind_of(block) == "tool_result":
+            _read_result(block, line, transcript)
+
+
+def _read_result(block: Record, line: Record, transcript: Transcript) -> None:
+    """Any other tool's output could imitate these, so it matters which tool was called."""
+    tool, result = transcript.calls.pop(word(block, "tool_use_id"), ""), part(line, "toolUseResult")
+    content = block.get("content")
+    text = text_of(content) if isinstance(content, str | list) else ""
+    key, stamp = word(line, "uuid") or str(transcript.position), line.get("timestamp")
+    if block.get("is_error"):
+        if not tool.startswith("mcp__") and (reason := questions.claude_refusal(text)):
+            transcript.say("user", reason, key=f"{key}:reason", at=moment(stamp))
+    elif tool == _QUESTION or (not tool and part(result, "answers")):
+        transcript.answer(questions.claude_answers(result, text), key=key, at=moment(stamp))
 
 
 def _say(speaker: str, content: object, line: Record, transcript: Transcript) -> None:

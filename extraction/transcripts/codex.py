@@ -1,11 +1,12 @@
 """Codex's rollouts: ~/.codex/sessions/YEAR/MONTH/DAY/rollout-*.jsonl.
 
-Only events are read. `response_item` lines repeat them, mixed with the host's own prompts.
+Turns are read from events. `response_item` lines repeat them, mixed with the host's own prompts.
 """
 
+import hashlib
 import re
 
-from extraction.transcripts.noise import words_of
+from extraction.transcripts import questions
 from extraction.transcripts.turns import Record, Transcript, kind_of, moment, part, text_of, word
 
 FORMAT = "codex"
@@ -31,11 +32,25 @@ def read_line(line: Record, transcript: Transcript) -> bool:
         transcript.started_in(payload.get("cwd"))
     elif kind == "event_msg":
         _read_event(payload, line, transcript)
+    elif kind == "response_item":
+        _read_question(payload, line, transcript)
     return kind in _KINDS
+
+
+def _read_question(item: Record, line: Record, transcript: Transcript) -> None:
+    call = word(item, "call_id")
+    if kind_of(item) == "function_call" and word(item, "name") == "request_user_input":
+        transcript.asked[call] = word(item, "arguments")
+    elif kind_of(item) == "function_call_output" and call in transcript.asked:
+        answers = questions.codex_answers(transcript.asked.pop(call), word(item, "output"))
+        transcript.answer(answers, key=call, at=moment(line.get("timestamp")))
 
 
 def _read_event(event: Record, line: Record, transcript: Transcript) -> None:
     """Older releases write `user_message` and `agent_message`, newer ones `item_completed`."""
+    if kind_of(event) == "thread_rolled_back" and isinstance(event.get("num_turns"), int):
+        transcript.branches.roll_back(event["num_turns"])
+        transcript.last_said = ""
     message = part(event, "item") if kind_of(event) == "item_completed" else event
     speaker = _SPEAKERS.get(kind_of(message).replace("_", ""))
     if not speaker:
@@ -43,11 +58,16 @@ def _read_event(event: Record, line: Record, transcript: Transcript) -> None:
     text = text_of(message.get("content", message.get("message")))
     if speaker == "user":
         text = _REQUEST.split(text, maxsplit=1)[-1]
-    previous = [(turn.speaker, turn.content) for turn in transcript.turns[-1:]]
-    if previous != [(speaker, words_of(speaker, text))]:  # A turn may be there in both forms.
-        at = moment(line.get("timestamp"))
-        key = f"{speaker}:{at.timestamp():.3f}" if at else str(transcript.position)
-        if at and at == transcript.latest:
-            key += f":{transcript.position}"
-        transcript.latest = at
-        transcript.say(speaker, text, key=key, at=at)
+    said = hashlib.sha256(ascii((speaker, text.strip())).encode()).hexdigest()[:16]
+    if said == transcript.last_said:  # A turn may be there in both forms.
+        return
+    transcript.last_said = said
+    if speaker == "user":
+        transcript.branches.prompt()
+        transcript.asked.clear()
+    at = moment(line.get("timestamp"))
+    key = f"{speaker}:{at.timestamp():.3f}" if at else str(transcript.position)
+    if at and at == transcript.latest:
+        key += f":{transcript.position}"
+    transcript.latest = at
+    transcript.say(speaker, text, key=key, at=at)

@@ -1,7 +1,7 @@
 """The conversations.json in ChatGPT's and in Claude's data export."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from extraction.transcripts import values
 from extraction.transcripts.turns import (
@@ -11,6 +11,7 @@ from extraction.transcripts.turns import (
     kind_of,
     moment,
     part,
+    records,
     text_of,
     word,
 )
@@ -31,7 +32,7 @@ def format_of(opening: str) -> str | None:
     return "claude" if _CLAUDE.search(opening) else None
 
 
-def read(text: str, transcript: Transcript) -> None:
+def read(text: Iterable[str], transcript: Transcript) -> None:
     for line, conversation in values.numbered(text, transcript):
         place = f"Line {line}, conversation {transcript.position}"
         _read_conversation(conversation, place, transcript)
@@ -44,31 +45,52 @@ def _read_conversation(conversation: Record, place: str, transcript: Transcript)
     names = (word(conversation, key) for key in ("conversation_id", "id", "uuid", "title", "name"))
     transcript.thread = next(filter(None, names), "")
     if "mapping" in conversation:
-        messages, read_message = _shown_branch(conversation), _read_chatgpt
+        (shown, left), read_message = _chatgpt_branches(conversation), _read_chatgpt
     else:
-        messages, read_message = _records(conversation["chat_messages"]), _read_claude
-    for number, message in enumerate(messages, 1):
+        (shown, left), read_message = _claude_branches(conversation), _read_claude
+    for number, message in enumerate(shown, 1):
         with transcript.reporting(f"{place}, message {number}"):
             read_message(message, conversation, number, transcript)
+    # An earlier export may have had these, from before a prompt was edited or answered again.
+    aside = Transcript(transcript.format, transcript.name, local=False, thread=transcript.thread)
+    for number, message in enumerate(left, len(shown) + 1):
+        with aside.reporting(place):
+            read_message(message, conversation, number, aside)
+    transcript.taken_back += aside.turns
 
 
-def _records(items: object) -> list[Record]:
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def _shown_branch(conversation: Record) -> list[Record]:
-    """Editing a prompt forks the conversation. The branches that were left are not read."""
+def _chatgpt_branches(conversation: Record) -> tuple[list[Record], list[Record]]:
+    """The messages that the conversation shows, and the others."""
     nodes = part(conversation, "mapping")
     key = word(conversation, "current_node")
+    shown = _take_branch(nodes, key if key in nodes else next(reversed(nodes), ""), "parent")
+    left = records(list(nodes.values()))
+    return [part(node, "message") for node in shown], [part(node, "message") for node in left]
+
+
+def _claude_branches(conversation: Record) -> tuple[list[Record], list[Record]]:
+    """Older exports name no parents, and so show no branches."""
+    messages = records(conversation["chat_messages"])
+    nodes = {word(message, "uuid"): message for message in messages}
+    parents = {word(message, "parent_message_uuid") for message in messages}
+    # In a tree that is whole, only the first prompts have a parent that is no message.
+    if len(nodes) < len(messages) or len(parents - nodes.keys()) != 1 or len(parents) == 1:
+        return messages, []
+    key = word(conversation, "current_leaf_message_uuid")
     if key not in nodes:
-        key = next(reversed(nodes), "")
-    return [part(node, "message") for node in _ancestry(nodes, key)][::-1]
+        key = max(
+            reversed(nodes), key=lambda key: (key not in parents, word(nodes[key], "created_at"))
+        )
+    return _take_branch(nodes, key, "parent_message_uuid"), list(nodes.values())
 
 
-def _ancestry(nodes: Record, key: str) -> Iterator[Record]:
-    while isinstance(node := nodes.pop(key, None), dict):  # Popped, so that a cycle ends.
-        yield node
-        key = word(node, "parent")
+def _take_branch(nodes: Record, leaf: str, link: str) -> list[Record]:
+    """Takes it out of `nodes`, so that a cycle ends too."""
+    branch = []
+    while isinstance(node := nodes.pop(leaf, None), dict):
+        branch.append(node)
+        leaf = word(node, link)
+    return branch[::-1]
 
 
 def _read_chatgpt(message: Record, chat: Record, number: int, transcript: Transcript) -> None:

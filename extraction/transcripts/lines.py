@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from accounts.errors import TooLarge
+from extraction.files.limits import LARGEST_FILE, MIB
 from extraction.transcripts.turns import Record, Transcript, Unreadable
 
 OPENING_LINES = 20
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
+_LINE = re.compile(r"(?!\Z)[^\r\n]*(?:\r\n|\r|\n|\Z)")
 
 
 def opening(text: str) -> list[Record]:
     """The first few objects, or none if this is prose that only quotes some."""
-    lines = [line for _, line in islice(_numbered(text), OPENING_LINES)]
+    lines = list(islice(filter(None, map(_trimmed, whole([text]))), OPENING_LINES))
     records = []
     for line in lines:
         with suppress(Unreadable):
@@ -23,19 +25,35 @@ def opening(text: str) -> list[Record]:
     return [] if is_prose else records
 
 
-def numbered(text: str, transcript: Transcript) -> Iterator[tuple[int, Record]]:
+def numbered(text: Iterable[str], transcript: Transcript) -> Iterator[tuple[int, Record]]:
     """Each object with its line. A line that holds none is reported."""
-    for number, line in _numbered(text):
-        transcript.position += 1
-        with transcript.reporting(f"Line {number}"):
-            yield number, _record(line)
+    for line in map(_trimmed, whole(text)):
+        transcript.line += 1
+        if line:
+            transcript.position += 1
+            with transcript.reporting(f"Line {transcript.line}"):
+                yield transcript.line, _record(line)
 
 
-def _numbered(text: str) -> Iterator[tuple[int, str]]:
-    for number, found in enumerate(_LINE.finditer(text), 1):
-        # Files that were joined keep their byte-order marks, and a crash can leave NULs.
-        if line := found[1].strip().strip("\ufeff\x00\x1a"):
-            yield number, line
+def whole(text: Iterable[str]) -> Iterator[str]:
+    """The lines of a text that comes in pieces of any length."""
+    parts: list[str] = []
+    size = 0
+    for part in (found[0] for piece in text for found in _LINE.finditer(piece)):
+        parts.append(part)
+        size += len(part)
+        if size > LARGEST_FILE:
+            raise TooLarge(f"It has a line longer than the limit of {LARGEST_FILE // MIB} MiB.")
+        if part.endswith(("\n", "\r")):
+            yield "".join(parts)
+            parts, size = [], 0
+    if parts:
+        yield "".join(parts)
+
+
+def _trimmed(line: str) -> str:
+    """Files that were joined keep their byte-order marks, and a crash can leave NULs."""
+    return line.strip().strip("\ufeff\x00\x1a")
 
 
 def _record(line: str) -> Record:

@@ -1,12 +1,14 @@
 """What every format is read into."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
+from extraction.files.outline import LONGEST_HEADING
+from extraction.transcripts.branches import Branches
 from extraction.transcripts.noise import words_of
 from extraction.transcripts.projects import project_of, repository_of
 from memory.redaction import redact, storable
@@ -35,6 +37,13 @@ class Turn:
     t_ref: datetime | None = None
     claims: list[Record] = field(default_factory=list)
 
+    def draft(self) -> "Draft":
+        from accounts.principal import Trust
+        from memory.sources.drafts import Draft
+
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        return Draft(**fields, once=True, trust_at_most=Trust.AGENT)
+
 
 @dataclass
 class Transcript:
@@ -42,48 +51,70 @@ class Transcript:
     name: str
     local: bool
     turns: list[Turn] = field(default_factory=list)
+    taken_back: list[Turn] = field(default_factory=list)  # by a rewind or an edit
     skipped: int = 0  # lines of a kind that we do not know
     problems: list[str] = field(default_factory=list)
     # Where the reader is. Some formats say these once, for all the lines that follow.
     thread: str = ""
     project: str = ""
     root: Path | None = None  # of the project's repository, if that is on this machine
+    folder: str = ""  # where the session started
     position: int = 0
+    line: int = 0
+    last_said: str = ""  # a hash
+    calls: dict[str, str] = field(default_factory=dict)  # the tools that have not answered, by id
+    asked: dict[str, str] = field(default_factory=dict)  # the arguments of such questions
+    branches: Branches = field(default_factory=Branches)
+    exchanges: dict[str, int] = field(default_factory=dict)  # each turn's, by its `source_id`
     latest: datetime | None = None
     is_delegated: bool = False  # One agent is briefing another, so "user" is no person.
 
     @property
     def drafts(self) -> Iterator["Draft"]:
-        from accounts.principal import Trust
-        from memory.sources.drafts import Draft
-
-        for turn in self.turns:
-            fields = {name: getattr(turn, name) for name in turn.__slots__}
-            yield Draft(**fields, once=True, trust_at_most=Trust.AGENT)
+        return (turn.draft() for turn in self.turns)
 
     def started_in(self, folder: object) -> None:
         """The first folder names the project, wherever the agent wanders afterwards."""
         if not self.project and isinstance(folder, str):
             self.project = label(project_of(folder, local=self.local))
+            self.folder = folder
             if self.local and Path(folder).is_absolute():
                 self.root = repository_of(Path(folder))
 
     def say(self, speaker: str, text: str, *, key: object, at: datetime | None) -> None:
         """Keeps a turn unless it is noise. `key` must stay the same as the transcript grows."""
-        if self.is_delegated or not (content := words_of(speaker, storable(text))):
+        self._keep(speaker, words_of(speaker, storable(text)), key, at)
+
+    def answer(self, answers: Iterable[tuple[str, str]], *, key: str, at: datetime | None) -> None:
+        """An answer such as "Yes" means nothing alone, so it stands under its question."""
+        for number, (question, answer) in enumerate(answers, 1):
+            question = " ".join(question.split())
+            heading = f"# {question}" if len(question) + 2 <= LONGEST_HEADING else question
+            if question and answer:
+                self._keep("user", storable(f"{heading}\n\n{answer}"), f"{key}:{number}", at)
+
+    def leave_abandoned_branches(self) -> None:
+        abandoned, said = self.branches.abandoned(), self.turns
+        self.turns = []
+        for turn in said:
+            stands = self.exchanges.get(turn.source_id) not in abandoned
+            (self.turns if stands else self.taken_back).append(turn)
+
+    def _keep(self, speaker: str, content: str, key: object, at: datetime | None) -> None:
+        if self.is_delegated or not content:
             return
         thread = label(self.thread or PurePath(self.name).stem)
-        self.turns.append(
-            Turn(
-                content=content,
-                source_type="chat",
-                source_id=label(f"{self.format}:{thread[:200]}:{key}"),
-                project=self.project,
-                thread=thread,
-                speaker=speaker,
-                t_ref=at,
-            )
+        turn = Turn(
+            content=content,
+            source_type="chat",
+            source_id=label(f"{self.format}:{thread[:200]}:{key}"),
+            project=self.project,
+            thread=thread,
+            speaker=speaker,
+            t_ref=at,
         )
+        self.turns.append(turn)
+        self.exchanges[turn.source_id] = self.branches.current
 
     @contextmanager
     def reporting(self, place: str) -> Iterator[None]:
@@ -101,6 +132,10 @@ def part(record: Record, name: str) -> Record:
     """Formats drift, so an object that is missing, or is something else now, reads as empty."""
     value = record.get(name)
     return value if isinstance(value, dict) else {}
+
+
+def records(items: object) -> list[Record]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def word(record: Record, name: str) -> str:

@@ -9,7 +9,7 @@ from memory.models.base import Record
 
 
 class Source(Record):
-    """Where episodes come from. All of its fields together identify it."""
+    """Where episodes come from. All of its fields together identify it, but for `file`."""
 
     key = models.CharField(max_length=24, db_collation="C")
     project = models.TextField(blank=True)
@@ -19,6 +19,8 @@ class Source(Record):
     type = models.TextField()
     # The caller's `source_id`. Blank when the text is its own source.
     name = models.TextField(blank=True)
+    # The imported file that it first came in, which may hold many, as a chat export does.
+    file = models.TextField(blank=True, default="")
 
     class Meta(Record.Meta):
         constraints = [models.UniqueConstraint(fields=["tenant", "key"], name="source_by_key")]

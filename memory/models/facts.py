@@ -37,6 +37,8 @@ class Fact(Record):
     text = models.TextField()
     heading = models.TextField(blank=True)
     form = models.CharField(max_length=16, choices=Form)
+    # A row that no cell identifies, such as one of a customer's orders. It claims nothing.
+    is_listed = models.BooleanField(default=False)
 
     class Meta(Record.Meta):
         constraints = [models.UniqueConstraint(fields=["tenant", "public_id"], name="fact_by_id")]

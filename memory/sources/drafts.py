@@ -35,6 +35,7 @@ class Draft:
     # A channel can lower the caller's trust, as a document does, and never raise it.
     trust_at_most: Trust = Trust.OPERATOR
     locators: list[tuple[int, str]] = field(default_factory=list)
+    file: str = ""  # the imported file that it is from
 
     def __post_init__(self) -> None:
         for name, labels in (("project", [self.project]), ("policy_tags", self.tags)):
@@ -45,6 +46,7 @@ class Draft:
         self._hide_claimed_secrets()
         for name in ("content", "source_type", "source_id", "project", "thread", "speaker"):
             setattr(self, name, redact(getattr(self, name)))
+        self.file = redact(self.file)
         self.tags = sorted({storable(tag) for tag in self.tags})
         self.claims = redact_json([c for c in self.claims if not self._is_hidden(c, received)])
         self.metadata = redact_json(self.metadata)
@@ -100,6 +102,7 @@ class Piece:
     end: int
     heading: str = ""
     form: Form = Form.SENTENCE
+    is_listed: bool = False
 
 
 def speaks_as_author(speaker: str) -> bool:

@@ -1,10 +1,12 @@
 """Storing episodes: which are repeats, and which revision of which source the others become."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from accounts.errors import NotFound
 from accounts.principal import Principal
@@ -13,6 +15,7 @@ from memory import facts, ids
 from memory.clock import Write
 from memory.erasure import tombstones
 from memory.models import Episode, Fact, Source
+from memory.sources import namesakes
 from memory.sources.drafts import Draft, Piece, speaks_as_author
 
 
@@ -21,6 +24,8 @@ class Stored:
     episode: Episode
     is_new: bool
     new_facts: list[Fact] = field(default_factory=list)
+    ended: int = 0  # facts that the file's last revision had, and this one has not
+    has_namesake: bool = False  # Another file has its name, and it is no revision of that.
 
 
 @dataclass
@@ -30,11 +35,13 @@ class _Arrival:
     pieces: Sequence[Piece]
     digest: str
     source: Source
+    has_namesake: bool = False
 
 
 def store(write: Write, drafts: Sequence[tuple[Draft, Sequence[Piece]]]) -> list[Stored]:
     """Stores the drafts as if one by one, in a number of queries that the batch does not grow."""
     arrivals = [_arrival(write.actor, index, *pair) for index, pair in enumerate(drafts)]
+    _tell_namesakes_apart(write, [a for a in arrivals if a.draft.is_personal and a.draft.is_file])
     _attach_sources(write, arrivals)
     outcome: dict[int, Stored] = {}
     for run in _runs_of_distinct_sources(arrivals):
@@ -64,6 +71,12 @@ def undated_repeats(actor: Principal, drafts: Sequence[Draft]) -> dict[int, int]
     return repeats
 
 
+def episodes_of(actor: Principal, drafts: Sequence[Draft]) -> QuerySet[Episode]:
+    """Every revision of the sources that these drafts are, or would be, stored under."""
+    keys = [_arrival(actor, index, draft, ()).source.key for index, draft in enumerate(drafts)]
+    return Episode.objects.filter(source__tenant_id=actor.tenant_id, source__key__in=keys)
+
+
 def find_episode(reader: Principal, public_id: str, argument: str) -> Episode:
     episodes = Episode.objects.filter(reader.readable("source"), public_id=public_id)
     episode = episodes.select_related("source").defer("content").first()
@@ -78,17 +91,43 @@ def _arrival(actor: Principal, index: int, draft: Draft, pieces: Sequence[Piece]
     voice = actor.author if speaks_as_author(draft.speaker) and not draft.is_file else ""
     said = [draft.content, draft.speaker, voice, draft.claims]
     digest = ids.digest(actor.id_key, *said, *filter(None, [draft.metadata]))
-    identity = {
-        "project": draft.project,
-        "thread": draft.thread,
-        "tags": draft.tags,
-        "trust": int(min(actor.trust, draft.trust_at_most)),
-        "type": draft.source_type,
-        "name": draft.source_id,
-    }
+    source = Source(
+        project=draft.project,
+        thread=draft.thread,
+        tags=draft.tags,
+        trust=int(min(actor.trust, draft.trust_at_most)),
+        type=draft.source_type,
+        name=draft.source_id,
+        file=draft.file,
+    )
     whose = actor.author if draft.is_personal else ""
-    key = ids.digest(actor.id_key, identity, whose if draft.source_id else digest)
-    return _Arrival(index, draft, pieces, digest, Source(key=key, **identity))
+    source.key = ids.digest(actor.id_key, _identity(source), whose if draft.source_id else digest)
+    return _Arrival(index, draft, pieces, digest, source)
+
+
+def _tell_namesakes_apart(write: Write, uploads: list[_Arrival]) -> None:
+    """An upload revises the one of its sender's files of that name which it continues, if any."""
+    names = {upload.source.name for upload in uploads}
+    sent = Episode.objects.filter(source__name__in=names, author=write.actor.author, is_file=True)
+    latest = sent.order_by("source_id", "-revision").distinct("source_id")
+    earlier = defaultdict(list)
+    for episode in latest.select_related("source").defer("content", "locators"):
+        identity = _identity(episode.source)
+        if episode.source.key != ids.digest(write.actor.id_key, identity, ""):  # Its id was given.
+            earlier[repr(identity)].append(episode)
+    for upload in uploads:
+        if not (rivals := earlier.get(repr(_identity(upload.source)))):
+            continue
+        if continued := namesakes.continued(rivals, upload.digest, upload.pieces):
+            upload.source = continued.source
+        else:
+            upload.source.key = ids.digest(write.actor.id_key, upload.source.key, upload.digest)
+            upload.has_namesake = True
+
+
+def _identity(source: Source) -> dict[str, object]:
+    names = ("project", "thread", "tags", "trust", "type", "name")
+    return {name: getattr(source, name) for name in names}
 
 
 def _attach_sources(write: Write, arrivals: list[_Arrival]) -> None:
@@ -113,13 +152,13 @@ def _runs_of_distinct_sources(arrivals: list[_Arrival]) -> Iterator[list[_Arriva
 
 
 def _store_run(write: Write, run: list[_Arrival]) -> dict[int, Stored]:
-    latest, namesakes = _earlier_revisions(run)
+    latest, same_dated = _earlier_revisions(run)
     outcome: dict[int, Stored] = {}
     fresh: list[tuple[_Arrival, Episode]] = []
     for arrival in run:
         source_id = arrival.source.pk
         dated = arrival.draft.t_ref is not None and not arrival.draft.is_file
-        twin = (namesakes if dated else latest).get(source_id)
+        twin = (same_dated if dated else latest).get(source_id)
         if not twin and arrival.draft.once and arrival.source.name:
             twin = latest.get(source_id)  # A host may give its copy of a turn another time.
         if twin and twin.digest == arrival.digest and _is_repeat(write, arrival.draft, twin):
@@ -139,8 +178,8 @@ def _store_run(write: Write, run: list[_Arrival]) -> dict[int, Stored]:
         )
         for arrival, episode in fresh
     ]
-    for (arrival, episode), new in zip(fresh, facts.record(write, revisions), strict=True):
-        outcome[arrival.index] = Stored(episode, is_new=True, new_facts=new)
+    for (arrival, episode), made in zip(fresh, facts.record(write, revisions), strict=True):
+        outcome[arrival.index] = Stored(episode, True, made.new, made.ended, arrival.has_namesake)
     return outcome
 
 

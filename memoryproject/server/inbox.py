@@ -21,6 +21,7 @@ from extraction.files.formats import SUFFIXES
 from extraction.files.sandbox import Sandbox
 from memoryproject.datafolder.folder import Folder
 from memoryproject.operations.framework.errors import translate_errors
+from memoryproject.operations.imports.ignored import Ignored
 from memoryproject.operations.imports.importer import Importer
 from memoryproject.operations.imports.paths import files_under, import_path, is_folder, is_private
 
@@ -131,11 +132,12 @@ class _Watch:
                 self._import(settled)
 
     def _notice(self, paths: Iterable[Path]) -> None:
+        ignored = Ignored(self.folder)
         for path in paths:
             # A folder that is moved in is one event, whatever it holds.
             for found in files_under(path) if is_folder(path) else [path]:
                 is_hidden = any(map(is_private, found.relative_to(self.folder).parts))
-                if found.suffix.lower() in SUFFIXES and not is_hidden:
+                if found.suffix.lower() in SUFFIXES and not (is_hidden or ignored.covers(found)):
                     self.waiting.setdefault(found, (None, 0))
 
     def _settled(self) -> dict[Path, Sample]:

@@ -103,3 +103,14 @@ def graph():
         {"type": "entity", "name": "Ada_Byron", "entityType": "person", "observations": notes},
         {"type": "relation", "from": "Ada_Byron", "to": "Acme", "relationType": "works_at"},
     )
+
+
+def linked(*turns):
+    """A Claude Code session. A turn is "PARENT>ID words"; a capital ID is the assistant's."""
+    lines = []
+    for turn in turns:
+        link, _, words = turn.partition(" ")
+        parent, _, own = link.partition(">")
+        speaker = "assistant" if own.isupper() else "user"
+        lines.append(claude_line(speaker, words, own, parentUuid=parent or None))
+    return jsonl(*lines)

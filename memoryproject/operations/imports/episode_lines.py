@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from accounts.errors import Failure, Invalid
@@ -27,10 +26,10 @@ def recognises(opening: str) -> bool:
 
 
 def drafts(
-    actor: Principal, file: File, opening: list[str], rest: Iterable[str], tally: Tally
+    actor: Principal, file: File, opening: str, lines: Iterable[str], tally: Tally
 ) -> Iterator[Draft]:
-    lines = chain(opening, rest)
-    if _ARRAY.match("".join(opening)):
+    """`lines` are all of the file's, those of its `opening` too."""
+    if _ARRAY.match(opening):
         entries = _items(parse_json("".join(lines), "The file"))
     else:
         entries = _lines(lines)

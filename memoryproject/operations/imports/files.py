@@ -1,5 +1,6 @@
 """A file that is being imported, and the tally of what became of it."""
 
+import io
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePath
@@ -32,6 +33,13 @@ class File:
     def suffix(self) -> str:
         return PurePath(self.name).suffix.lower()
 
+    @property
+    def size(self) -> int:
+        """Leaves the stream where it was."""
+        at, size = self.stream.tell(), self.stream.seek(0, io.SEEK_END)
+        self.stream.seek(at)
+        return size
+
 
 class Problem(TypedDict):
     path: str
@@ -44,6 +52,7 @@ class Imported(TypedDict):
     episodes: int
     duplicates: int
     facts: int
+    ended: int
     problem_count: int
     problems: list[Problem]
 
@@ -51,7 +60,14 @@ class Imported(TypedDict):
 class Tally:
     def __init__(self) -> None:
         self.totals = Imported(
-            files=0, skipped=0, episodes=0, duplicates=0, facts=0, problem_count=0, problems=[]
+            files=0,
+            skipped=0,
+            episodes=0,
+            duplicates=0,
+            facts=0,
+            ended=0,
+            problem_count=0,
+            problems=[],
         )
         self.warnings: list[str] = []
 

@@ -7,7 +7,9 @@ from accounts.errors import Forbidden, Invalid, TooLarge
 from accounts.principal import Principal
 from extraction.files.sandbox import Sandbox
 from memory.batches import weighed_batches
+from memory.redaction import redact
 from memory.sources.drafts import Draft
+from memory.sources.episodes import Stored
 from memoryproject.operations.imports.contents import Unrelated, drafts_of
 from memoryproject.operations.imports.erased import without_erased
 from memoryproject.operations.imports.files import File, Tally
@@ -19,6 +21,10 @@ EPISODES_PER_BATCH = 256
 CHARACTERS_PER_BATCH = 500_000
 # These are the file's fault. Any other failure, such as a lost database, would meet the next too.
 FAULTS = (Forbidden, Invalid, TooLarge)
+NAMESAKE = (
+    "It has little in common with the earlier file of that name, so both are kept. "
+    "To replace a file whatever it says, upload each version with the same source_id."
+)
 
 
 @dataclass
@@ -44,12 +50,12 @@ class Importer:
                 else:
                     stored, earlier = receipts.store(batch, repeats)
                     has_entries = True
-                new = sum(outcome.is_new for outcome in stored)
-                totals["episodes"] += new
-                totals["duplicates"] += len(batch) - new
-                totals["facts"] += sum(len(outcome.new_facts) for outcome in stored)
+                self._count(file, batch, stored)
                 # Duplicates too: an import that was killed may have left their processing undone.
                 episode_ids = earlier + [outcome.episode.pk for outcome in stored]
+                # A fact whose heading was edited belongs to the revision that first said it.
+                older = {fact.episode_id for outcome in stored for fact in outcome.new_facts}
+                episode_ids += older.difference(episode_ids)
                 del stored, batch  # A large document's facts need not be held meanwhile.
                 if self.process:
                     self.process(episode_ids)
@@ -64,9 +70,19 @@ class Importer:
             receipts.forget_the_rest()
         totals["files"] += 1
 
+    def _count(self, file: File, batch: list[Draft], stored: list[Stored]) -> None:
+        totals, new = self.tally.totals, sum(outcome.is_new for outcome in stored)
+        totals["episodes"] += new
+        totals["duplicates"] += len(batch) - new
+        totals["facts"] += sum(len(outcome.new_facts) for outcome in stored)
+        totals["ended"] += sum(outcome.ended for outcome in stored)
+        if any(outcome.has_namesake for outcome in stored):
+            self.tally.warn(file.name, NAMESAKE)
+
     def _drafts(self, file: File) -> Iterator[Draft]:
+        name = redact(file.source_id)
         for draft in drafts_of(self.actor, file, self.sandbox, self.tally):
-            draft.tags = sorted({*draft.tags, *file.tags})
+            draft.tags, draft.file = sorted({*draft.tags, *file.tags}), name
             yield draft
 
 

@@ -14,6 +14,7 @@ from extraction.files.sandbox import Sandbox
 from memoryproject.operations.framework.replies import Reply
 from memoryproject.operations.imports.contents import SUFFIXES
 from memoryproject.operations.imports.files import File, Imported
+from memoryproject.operations.imports.ignored import Ignored
 from memoryproject.operations.imports.importer import FAULTS, Importer
 from memoryproject.operations.jobs.import_runner import alongside
 
@@ -35,14 +36,24 @@ def import_paths(
         def unlisted(error: OSError) -> None:
             importer.tally.problem(str(error.filename), f"It cannot be read: {error.strerror}.")
 
+        def passed_over(path: Path) -> None:
+            importer.tally.totals["skipped"] += 1
+            if is_folder(path) or path.suffix.lower() in SUFFIXES:
+                ignored.append(str(path))
+
+        ignored: list[str] = []
         importer = Importer(actor, sandbox, process)
         for given in paths:
             is_searched = is_folder(given)
-            for path in files_under(given, unlisted) if is_searched else [given]:
+            for path in files_under(given, unlisted, passed_over) if is_searched else [given]:
                 if is_searched and path.suffix.lower() not in SUFFIXES:
                     importer.tally.totals["skipped"] += 1
                 else:
                     import_path(importer, path, str(path), is_incidental=is_searched)
+    if ignored:
+        others = f", as are {len(ignored) - 1} more" if ignored[1:] else ""
+        advice = f"Git ignores it, so it is left out{others}. Name one to import it."
+        importer.tally.warn(ignored[0], advice)
     return importer.tally.reply(work.errors)
 
 
@@ -72,14 +83,27 @@ def import_path(
         importer.tally.problem(name, str(fault))
 
 
-def files_under(folder: Path, unlisted: Callable[[OSError], None] | None = None) -> Iterator[Path]:
-    """In the order of their names, without links, hidden files and editors' temporary ones."""
-    for parent, folders, names in os.walk(folder, onerror=unlisted):
-        folders[:] = sorted(name for name in folders if not is_private(name))
-        for name in sorted(names):
-            path = Path(parent, name)
-            if not is_private(name) and not os.path.islink(path):  # noqa: PTH114
+def files_under(
+    folder: Path,
+    unlisted: Callable[[OSError], None] | None = None,
+    passed_over: Callable[[Path], None] = lambda path: None,
+) -> Iterator[Path]:
+    """In the order of their names, without links, hidden files and editors' temporary ones.
+
+    `passed_over` hears of each file or folder that is left out because Git ignores it.
+    """
+    is_ignored = Ignored(folder)
+
+    def wanted(parent: str, names: list[str], *, are_folders: bool) -> Iterator[Path]:
+        for path in (Path(parent, name) for name in sorted(names) if not is_private(name)):
+            if is_ignored(path, is_folder=are_folders):
+                passed_over(path)
+            elif not os.path.islink(path):  # noqa: PTH114
                 yield path
+
+    for parent, folders, names in os.walk(folder, onerror=unlisted):
+        folders[:] = [path.name for path in wanted(parent, folders, are_folders=True)]
+        yield from wanted(parent, names, are_folders=False)
 
 
 def is_folder(path: Path) -> bool:

@@ -75,4 +75,5 @@ class Receipts:
 
     def _entry(self, draft: Draft) -> int:
         fields = {name: v for name, v in vars(draft).items() if v or name != "metadata"}
+        del fields["file"]  # It is the same for all of a file's entries.
         return ids.number(self.actor.id_key, "entry", fields)

@@ -21,10 +21,12 @@ class UploadArguments(Arguments):
     source_id: Label | None = Field(
         None,
         description="A changed file becomes its next revision. By default it is the file's name, "
-        "kept apart from other people's files of that name.",
+        "and then revises only a file of the same sender whose text it continues.",
     )
     t_ref: Moment | None = Field(
-        None, description="When a document was written; by default now. An email has its own date."
+        None,
+        description="When a document was written; by default its front matter's date, or now. "
+        "An email has its own date.",
     )
     project: Label | None = Field(None, description="For whatever names no project itself.")
     policy_tags: Annotated[Many[Label], Field(max_length=32)] = Field(

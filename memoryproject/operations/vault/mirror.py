@@ -1,5 +1,6 @@
 """Keeps a page's sources equal to its entries: what is new, what was edited and what has gone."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from rapidfuzz import fuzz
 
 from accounts.principal import Principal, Trust
+from extraction.files.markdown import unstruck
 from extraction.files.vault_folder import Page, day_of
 from extraction.notes import Entry, entries_of
 from extraction.segmentation import split
@@ -76,6 +78,9 @@ def mirror(vault: Vault, path: str, page: Page, *, is_appended: bool = False) ->
     for episode in vault.held(path):
         held[stamp_of(episode), episode.content].append(episode)
     entries = entries_of(page.text, day_of(path))
+    if vault.root:  # Without a file, the entries are the only copy of what was struck out.
+        left = (replace(entry, content=unstruck(entry.content)) for entry in entries)
+        entries = [entry for entry in left if _below_headings(entry.content).strip()]
     written = [(entry, draft_of(vault, path, entry, page.modified)) for entry in entries]
     fresh = _not_held(written, held)
     older = len(fresh) - is_appended
@@ -170,8 +175,15 @@ def _edited(entry: Entry, draft: Draft, gone: list[Episode]) -> Episode | None:
     def likeness(episode: Episode) -> float:
         return fuzz.ratio(_ending(episode.content), _ending(draft.content))
 
+    body = _below_headings(draft.content)
+    if retitled := [episode for episode in rivals if _below_headings(episode.content) == body]:
+        return max(retitled, key=likeness)
     best = max(rivals, key=likeness, default=None)
     return best if best and (entry.clock or likeness(best) >= ALIKE) else None
+
+
+def _below_headings(content: str) -> str:
+    return re.sub(r"\A(?:#+ .*\n\n)+", "", content)
 
 
 def _ending(content: str) -> str:

@@ -3,19 +3,25 @@
 import io
 import json
 import os
+import zipfile
+from collections import Counter
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from accounts.errors import Forbidden, TooLarge
-from memory.models import Episode, Fact
+from extraction.files import limits
+from memory.models import Episode, Fact, Source
 from memory.sources.drafts import Draft
 from memoryproject.operations.imports import contents, importer
-from memoryproject.operations.imports.paths import import_paths
+from memoryproject.operations.imports.ignored import Ignored
+from memoryproject.operations.imports.paths import files_under, import_paths
+from memoryproject.operations.imports.unpacking import zstd
 from memoryproject.operations.imports.uploads import import_upload
 from memoryproject.operations.jobs import import_runner, jobs
 from memoryproject.operations.write import repeats
 from retrieval.models import Passage
-from tests.support import documents
+from tests.support import documents, histories
 
 TOKEN = "ghp_" + "a1" * 60
 HISTORY = [
@@ -40,7 +46,7 @@ def upload(caller, name, data, **fields):
 
 def write(folder, files):
     for name, data in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
     return folder
 
@@ -174,13 +180,13 @@ def test_an_uploaded_export_is_held_to_the_limit_on_text(owner, tmp_path, monkey
     assert run(owner, write(tmp_path, {"export.zip": halves}))["result"]["duplicates"] == 2
 
 
-@pytest.mark.parametrize(("fields", "mower"), [({}, "current"), ({"source_id": "shed"}, "past")])
-def test_two_people_share_an_uploads_source_only_if_they_name_it(owner, fields, mower):
+@pytest.mark.parametrize(("fields", "earlier"), [({}, "current"), ({"source_id": "shed"}, "past")])
+def test_two_people_share_an_uploads_source_only_if_they_name_it(owner, fields, earlier):
     upload(owner, "notes.md", "The spade hangs left.", **fields)
     upload(owner, "notes.md", "The mower is broken.", **fields)
     upload(owner.but(author="b" * 32), "notes.md", "A wren nests inside.", **fields)
     found = [owner.recall(word)[0] for word in ("spade", "mower", "wren")]
-    assert [item["status"] for item in found] == ["past", mower, "current"]
+    assert [item["status"] for item in found] == [earlier, earlier, "current"]
     assert {item["source_id"] for item in found} == {fields.get("source_id", "notes.md")}
 
 
@@ -270,3 +276,91 @@ def test_an_upload_reads_what_came_between_or_says_that_it_could_not(owner, monk
     monkeypatch.setattr(repeats, "MAX_JOBS_OF_A_REQUEST", 0)
     reply = upload(owner, "b.jsonl", employers("Initech", "Globex"))
     assert reply["warnings"] == [f"b.jsonl: {repeats.WARNING}"]
+
+
+def test_only_what_is_read_counts_towards_a_size(owner, tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as export:
+        export.writestr("conversations.json", histories.chatgpt())
+        export.writestr("voice.wav", "", zipfile.ZIP_BZIP2)
+        export.getinfo("voice.wav").file_size = 2**31
+    output = lines([{"type": "response_item", "payload": {"output": "x" * 2000}}])
+    write(tmp_path, {"rollout.jsonl": histories.codex(items=True) + output})
+    monkeypatch.setattr(limits, "LARGEST_FILE", 1000)
+    result = run(owner, tmp_path)["result"]
+    assert (result["episodes"], result["problems"]) == (4, [])
+    with owner.scope():
+        files = Counter(Source.objects.values_list("file", flat=True))
+    assert files == {str(tmp_path / "export.zip"): 2, str(tmp_path / "rollout.jsonl"): 2}
+
+
+def test_a_compressed_rollout_is_the_same_as_a_plain_one(owner, tmp_path, monkeypatch):
+    packed = zstd.compress(histories.codex(items=True).encode())
+    files = {
+        "a.jsonl.zst": packed,
+        "b.jsonl": histories.codex(items=True),
+        "c.jsonl.zst": packed[:-9],
+    }
+    result = run(owner, write(tmp_path, files | {"d.tar.zst": zstd.compress(b"\0\xff" * 99)}))[
+        "result"
+    ]
+    assert (result["episodes"], result["duplicates"], result["skipped"]) == (2, 2, 1)
+    assert ["cut short" in problem["error"] for problem in result["problems"]] == [True]
+    monkeypatch.setattr(contents, "LARGEST_FILE", 100)
+    with pytest.raises(TooLarge, match="unpacks to more"):
+        upload(owner, "a.jsonl.zst", packed)
+
+
+def test_each_message_of_a_mailbox_is_an_email_of_its_own(owner, tmp_path):
+    def message(body, number, **headers):
+        mail = documents.mail(body, Message_ID=f"<{number}@example>", **headers)
+        return b"From - Tue May  5 09:00:00 2026\n" + mail + b"\n"
+
+    ladder = message("I have the ladder.\n\n>From May it is yours.\n\nFrom me\nPS: wipe it.", 1)
+    van = message("I sold the van.", 2, From="Per <per@example.org>", Date="9 Jun 2025 09:00 +0000")
+    spam = message("Win a van.", 3, X_Gmail_Labels="Unread,Spam")
+    locked = (
+        b"From a@example.org Tue May  5 09:00:00 2026\nTo: b\nContent-Type: multipart/encrypted\n\n"
+    )
+    result = run(owner, write(tmp_path, {"All.mbox": ladder + spam + locked + van}))["result"]
+    assert (result["episodes"], result["problems"][0]["error"][:21]) == (2, "Message 3: It is an e")
+    (item,) = owner.recall("sold van", thread="2@example")
+    assert (item["speaker"], item["t_valid"][:10]) == ("Per", "2025-06-09")
+    with owner.scope():
+        assert {"From May it is yours.", "PS: wipe it."} <= {
+            fact.text for fact in Fact.objects.all()
+        }
+    write(tmp_path, {"All.mbox": van.replace(b"\n", b"\r\n")})
+    assert run(owner, tmp_path)["result"]["duplicates"] == 1
+
+
+def test_a_note_is_dated_by_its_front_matter(owner, tmp_path):
+    note = "---\ndate: {}\n---\n{} it twice a week."
+    files = {
+        "Garden.md": note.format("2023-06-14", "Water"),
+        "Bike.md": note.format("2999-01-01", "Oil"),
+    }
+    run(owner.but(zone=ZoneInfo("Asia/Tokyo")), write(tmp_path, files))
+    assert owner.recall("garden")[0]["t_valid"] == "2023-06-13T15:00:00Z"
+    assert owner.recall("bike")[0]["status"] == "current"
+    upload(owner, "Hedge.md", note.format("2023-06-14", "Trim"), t_ref="2024-01-01")
+    assert owner.recall("hedge")[0]["t_valid"][:10] == "2024-01-01"
+
+
+def test_what_git_ignores_is_left_out_unless_it_is_named(tmp_path):
+    rules = {
+        ".gitignore": "node_modules/\r\n/build\n*.log.md\n!keep.log.md\n!\n",
+        ".git/info/exclude": "mine.md",
+        "docs/.gitignore": "drafts\n",
+        "cache/.gitignore": "*\n",
+    }
+    kept = ["keep.log.md", "docs/a.md", "docs/build/b.md", "drafts/c.md"]
+    left = ["mine.md", "docs/x.log.md", "build/d.md", "cache/e.md", "docs/drafts/f.md"]
+    write(tmp_path, rules | dict.fromkeys([*kept, *left, "docs/node_modules/pad/g.md"], ""))
+
+    def found(folder):
+        return [str(path.relative_to(tmp_path)) for path in files_under(tmp_path / folder)]
+
+    assert found("") == kept
+    assert found("docs") == kept[1:3]
+    assert [found(folder) for folder in ("build", "cache")] == [left[2:3], left[3:4]]
+    assert [name for name in kept + left if Ignored(tmp_path).covers(tmp_path / name)] == left
