@@ -8,7 +8,7 @@ from django.db.models import Q
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
 from memory.entities.merged_entities import canonical_keys, families
-from memory.models import Claim
+from memory.models import Claim, Merge
 
 
 @contextmanager
@@ -19,10 +19,21 @@ def regrouping(
     tenant_id = write.actor.tenant_id
     kin = set(families(tenant_id, pks=pks, keys=keys).values())
     names = {*keys, *(member.key for family in kin for member in family.members)}
-    before = canonical_keys(tenant_id, names)
+    before = _main_names(tenant_id, names)
     yield
-    moved = {name for name, _ in before.items() ^ canonical_keys(tenant_id, names).items()}
+    moved = {name for _, name, _ in before ^ _main_names(tenant_id, names)}
     claims = Claim.objects.filter(
         Q(subject_key__in=moved) | Q(value_key__in=moved), tenant_id=tenant_id
     )
     recompute_versions(write, set(claims.values_list("fact_id", flat=True)))
+
+
+def _main_names(tenant_id: int, names: Collection[str]) -> set[tuple[str, str, str]]:
+    """Project, name and main name: for no project, and for each with merges of its own."""
+    merges = Merge.objects.filter(tenant_id=tenant_id, entity__key__in=names, known_to=None)
+    projects = {project for own in merges.values_list("projects", flat=True) for project in own}
+    return {
+        (project, name, main)
+        for project in {"", *projects}
+        for name, main in canonical_keys(tenant_id, names, project).items()
+    }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 from django.db.models import F, Min, Q
@@ -23,17 +24,23 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
         return {}
     endings = _endings({row["fact"] for row in rows})
     judged = _verdicts(claim_ids)
-    keys = {row[name] for row in rows for name in ("subject_key", "value_key")}
-    keys.update(value for values in judged.values() for value in values)
-    main = canonical_keys(reader.tenant_id, keys)
-
-    def number(key: str, within: int) -> int:
-        return ids.number(reader.id_key, main.get(key, key), within)
+    judged_keys = {value for values in judged.values() for value in values}
+    keys: dict[str, set[str]] = defaultdict(judged_keys.copy)
+    for row in rows:
+        keys[row["project"]].update((row["subject_key"], row["value_key"]))
+    mains = {
+        project: canonical_keys(reader.tenant_id, own, project) for project, own in keys.items()
+    }
 
     found = {}
     for row in rows:
         pk, ended = row["id"], endings.get(row["fact"], {})
-        slot = number(row.pop("subject_key"), row.pop("topic"))
+        main, topic = mains[row.pop("project")], row.pop("topic")
+        number = partial(_number, reader.id_key, main)
+        # Each agent's memory is its own. A key's topic has named its agent already.
+        agent, is_keyed = row.pop("agent"), row.pop("is_keyed")
+        topic = ids.number(reader.id_key, topic, agent) if agent and not is_keyed else topic
+        slot = number(row.pop("subject_key"), topic)
         value, is_name = row.pop("value_key"), row.pop("kind") == ClaimKind.RELATION
         predicate = row.pop("predicate")  # What is left of the row are fields of an entry.
         found[pk] = Entry(
@@ -51,6 +58,10 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
     return found
 
 
+def _number(id_key: bytes, main_names: dict[str, str], key: str, within: int) -> int:
+    return ids.number(id_key, main_names.get(key, key), within)
+
+
 def _rows(claim_ids: Collection[int]) -> list[dict[str, Any]]:
     claims = Claim.objects.filter(pk__in=claim_ids).exclude(stance=Stance.ASIDE)
     rows = claims.values(
@@ -61,6 +72,9 @@ def _rows(claim_ids: Collection[int]) -> list[dict[str, Any]]:
         said_at=F("fact__episode__t_ref"),
         source=F("fact__episode__source"),
         revises=Q(fact__episode__is_file=True, fact__episode__revision__gt=1),
+        project=F("fact__episode__source__project"),
+        agent=F("fact__episode__observations__agent__public_id"),
+        is_keyed=~Q(fact__episode__claims=[]),
         trust=F("fact__episode__source__trust"),
         thread=F("fact__episode__thread_key"),
         turn=F("fact__episode__position"),

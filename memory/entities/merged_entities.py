@@ -62,14 +62,18 @@ def families(
     keys: Collection[str] = (),
     known_at: datetime | None = None,
     by_spelling: bool = True,
+    projects: Collection[str] | None = None,
 ) -> dict[int, Family]:
     """The families of these entities, and of those with these name keys, by each member's pk.
 
     A merge by spelling may rest on a fact that a limited key cannot read, so it can be left out.
+    With `projects`, so are the merges that hold only in others.
     """
     if not pks and not keys:
         return {}
     merged = f"{_believed('merge')} AND merge.reason <> %(ignored)s"
+    if projects is not None:
+        merged += " AND (merge.projects = '{}' OR merge.projects && %(projects)s::text[])"
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
@@ -110,6 +114,7 @@ def families(
                 "pks": list(pks),
                 "keys": list(keys),
                 "known_at": known_at,
+                "projects": list(projects or ()),
                 "ignored": "" if by_spelling else Merge.Reason.SPELLING.value,
             },
         )
@@ -125,12 +130,13 @@ def by_name(found: Iterable[Family]) -> dict[str, list[tuple[Member, Family]]]:
     return dict(named)
 
 
-def canonical_keys(tenant_id: int, keys: Collection[str]) -> dict[str, str]:
+def canonical_keys(tenant_id: int, keys: Collection[str], project: str = "") -> dict[str, str]:
     """For the name keys that someone said are another name of one thing: that thing's key.
 
     Merges by spelling are left out. They are guesses, and a wrong one would retire true facts.
     """
-    named = by_name(families(tenant_id, keys=keys, by_spelling=False).values())
+    found = families(tenant_id, keys=keys, by_spelling=False, projects=[project])
+    named = by_name(found.values())
     heads = {key: {family.head.key for _, family in named.get(key, ())} for key in keys}
     return {key: min(own) for key, own in heads.items() if len(own) == 1 and key not in own}
 

@@ -32,18 +32,24 @@ def merge(write: Write, entity: int, into: int, reason: Merge.Reason) -> None:
         join(write, entity, into, reason)
 
 
-def join(write: Write, entity: int, into: int, reason: Merge.Reason) -> None:
-    """Merges on someone's word, in place of any guess from spelling. Claims are left alone."""
+def join(write: Write, entity: int, into: int, reason: Merge.Reason, project: str = "") -> None:
+    """Merges on someone's word, in place of any guess from spelling. Claims are left alone.
+
+    With a `project`, the two are one thing only there.
+    """
     found = families(write.actor.tenant_id, pks=[entity, into])
     if cause := objection(found[entity], found[into]):
         raise Conflict(f"The entities cannot be merged: {cause}.")
-    source, target = _vouched_head(found[entity], entity), _vouched_head(found[into], into)
+    paths = [_vouched_path(found[pk], pk) for pk in (entity, into)]
+    source, target = (path[-1] for path in paths)
+    _widen(write, {member.pk for member in paths[0]} ^ {member.pk for member in paths[1]}, project)
     if source == target:
         return
     # Within one family, the target's guess may lead back to the source, and would close a ring.
     guessed = [source.pk, target.pk] if found[entity] is found[into] else [source.pk]
     write.close(list(Merge.objects.filter(entity_id__in=guessed, known_to=None)))
-    write.add([Merge(entity_id=source.pk, into_id=target.pk, reason=reason)])
+    projects = [project] if project else []
+    write.add([Merge(entity_id=source.pk, into_id=target.pk, reason=reason, projects=projects)])
 
 
 def unmerge(write: Write, entity: int) -> None:
@@ -78,12 +84,22 @@ def merge_lookalikes(write: Write, new: Sequence[tuple[Entity, str]]) -> None:
     write.add(merges)
 
 
-def _vouched_head(family: Family, pk: int) -> Member:
-    """The head of the entity's family, were there no merges by spelling."""
-    member = family.member(pk)
-    while member.into and member.reason != Merge.Reason.SPELLING:
-        member = family.member(member.into)
-    return member
+def _vouched_path(family: Family, pk: int) -> list[Member]:
+    """From the entity to the head of its family, were there no merges by spelling."""
+    path = [family.member(pk)]
+    while path[-1].into and path[-1].reason != Merge.Reason.SPELLING:
+        path.append(family.member(path[-1].into))
+    return path
+
+
+def _widen(write: Write, entity_ids: set[int], project: str) -> None:
+    """Makes the merges of these entities hold in the project too, or else everywhere."""
+    merges = Merge.objects.filter(entity_id__in=entity_ids, known_to=None).exclude(projects=[])
+    narrow = [merge for merge in merges if project not in merge.projects]
+    write.close(narrow)
+    for merge in narrow:
+        merge.pk, merge.projects = None, [*merge.projects, project] if project else []
+    write.add(narrow)
 
 
 def _of_same_shape(write: Write, new: list[Entity]) -> dict[int, list[tuple[int, str, str]]]:

@@ -48,8 +48,13 @@ def entities_named(write: Write, names: Collection[Name]) -> Mapping[Name, int]:
     }
 
 
-def resolve(write: Write, *, type: str, name: str, aliases: Sequence[str]) -> Member:
-    """The thing of this type that goes by `name`, made if there is none."""
+def resolve(
+    write: Write, *, type: str, name: str, aliases: Sequence[str], project: str = ""
+) -> Member:
+    """The thing of this type that goes by `name`, made if there is none.
+
+    With a `project`, the aliases stand for it only there.
+    """
     actor, type, name = write.actor, type_key(redact(type)), redact(name)
     if actor.is_limited and aliases:
         raise Forbidden("aliases: they apply to the whole memory, and this key is limited.")
@@ -60,7 +65,7 @@ def resolve(write: Write, *, type: str, name: str, aliases: Sequence[str]) -> Me
     others.pop(name_key(name), None)
     with regrouping(write, keys=[name_key(name), *others]):
         pk = _stated(write, name, type)
-        _add_aliases(write, pk, type, others)
+        _add_aliases(write, pk, type, others, project)
     if actor.is_limited and not _is_visible(actor, family := _family(actor, pk)):
         return family.member(pk)
     return _family(actor, pk).head
@@ -118,13 +123,14 @@ def _stated(write: Write, name: str, type: str) -> int:
     return entity.pk
 
 
-def _add_aliases(write: Write, pk: int, type: str, names: dict[str, str]) -> None:
+def _add_aliases(write: Write, pk: int, type: str, names: dict[str, str], project: str) -> None:
     tenant_id = write.actor.tenant_id
     given = Alias.objects.filter(tenant_id=tenant_id, known_to=None)
     known = set(given.filter(entity_id=pk, key__in=names).values_list("key", flat=True))
-    new = [Name(name, type) for key, name in names.items() if key not in known]
+    aliases = [Name(name, type) for name in names.values()]
+    new = [name for name in aliases if name.key not in known]
     write.add([Alias(entity_id=pk, name=name.text, key=name.key, type=type) for name in new])
-    for name, other in entities_named(write, new).items():
+    for name, other in entities_named(write, aliases).items():
         holders = given.filter(key=name.key).exclude(entity__key=name.key)
         holder_pks = list(holders.values_list("entity_id", flat=True))
         found = families(tenant_id, pks=[other, *holder_pks])
@@ -133,7 +139,7 @@ def _add_aliases(write: Write, pk: int, type: str, names: dict[str, str]) -> Non
             earlier = Merge.objects.filter(entity_id=other, reason=Merge.Reason.ALIAS)
             write.close(list(earlier.filter(known_to=None)))
         elif not merges.objection(found[other], found[pk]):
-            merges.join(write, other, pk, Merge.Reason.ALIAS)
+            merges.join(write, other, pk, Merge.Reason.ALIAS, project)
 
 
 def _family(reader: Principal, pk: int) -> Family:

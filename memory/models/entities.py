@@ -1,5 +1,6 @@
 """Named things, and what makes several names one thing."""
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from accounts.isolation import Link
@@ -47,6 +48,8 @@ class Merge(Version):
     entity = Link(Entity, related_name="merges")
     into = Link(Entity, related_name="+")
     reason = models.CharField(max_length=16, choices=Reason)
+    # The projects in which it holds. Without any, it holds in all.
+    projects = ArrayField(models.TextField(), default=list)
 
     class Meta(Version.Meta):
         constraints = [

@@ -38,6 +38,7 @@ def families_seen(
         keys=keys,
         known_at=filters.known_at,
         by_spelling=not filters.reader.is_limited,
+        projects=[filters.project] if filters.project else filters.reader.projects,
     )
 
 

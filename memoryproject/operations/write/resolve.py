@@ -19,17 +19,20 @@ class ResolveArguments(Arguments):
     aliases: Annotated[Many[Label], Field(max_length=100)] = Field(
         [], description="Other names that it goes by."
     )
+    project: Label | None = Field(None, description="Where the aliases hold; * for everywhere.")
 
 
 @operation(writes=True)
 def resolve(actor: Principal, arguments: ResolveArguments) -> Reply[str]:
     """Get the id of a named thing, making it if it is new, and teach the memory its aliases."""
+    project = arguments.project or actor.default_project
     with writing(actor) as write:
         entity = registry.resolve(
             write,
             type=arguments.entity_type,
             name=arguments.canonical_name,
             aliases=arguments.aliases,
+            project="" if project == "*" else project,
         )
         quotas.charge(write)
     return reply(entity.public_id)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from io import StringIO
 
 import pytest
@@ -9,6 +10,9 @@ from memory.clock import last_stamp
 from memory.entities.merged_entities import canonical_keys, families
 from memoryproject.operations.write.entities import merge_entities, show_entities, unmerge_entity
 from retrieval.graph import communities
+from retrieval.graph.entities import present
+from retrieval.graph.paths import alias_terms
+from retrieval.question import read_question
 
 
 def resolve(caller, name, type="product", **arguments):
@@ -155,3 +159,28 @@ def test_the_command_merges_shows_and_unmerges(owner):
     assert communities.rebuild(owner.principal) == 0
     assert run("unmerge", piet)["entity_id"] == piet
     assert communities.rebuild(owner.principal) == 1
+
+
+def test_an_alias_for_one_project_retires_nothing_in_another(owner):
+    projects = ("shop", "club", "home")
+    for project in projects:
+        owner.remember("Sam lives in Graz.", project=project, t_ref="2020-01-01")
+        owner.remember("Samuel Reed lives in Linz.", project=project, t_ref="2021-01-01")
+
+    def retired():
+        found = {project: owner.recall("Graz", project=project) for project in projects}
+        return [name for name, items in found.items() if "past" in {i["status"] for i in items}]
+
+    def linked(project):
+        with owner.scope():
+            filters = replace(present(owner.principal), project=project)
+            return bool(alias_terms(filters, read_question("Who is Sam?", filters.asked_at)))
+
+    resolve(owner.but(default_project="shop"), "Samuel Reed", "person", aliases=["Sam"])
+    assert (retired(), linked("shop"), linked("club")) == (["shop"], True, False)
+    resolve(owner, "Samuel Reed", "person", aliases=["Sam"], project="club")
+    assert retired() == ["shop", "club"]
+    resolve(
+        owner.but(default_project="shop"), "Samuel Reed", "person", aliases=["Sam"], project="*"
+    )
+    assert retired() == list(projects)

@@ -309,3 +309,14 @@ def test_the_v1_routes_answer_in_their_envelope(owner):
     }
     for expected, response in refusals.items():
         assert (response.status_code, response.json()["error"]["code"]) == expected
+
+
+def test_what_one_agent_is_told_retires_nothing_of_another(owner, mcp, agent):
+    other = mcp("create_agent", name="coach")["id"]
+    said = [(agent, "I live in Graz."), (other, "I live in Linz."), (other, "I moved to Oslo.")]
+    for year, (told, content) in enumerate(said, 2020):
+        turn = {"kind": "conversation.user_message", "occurredAt": f"{year}-01-01T00:00:00Z"}
+        mcp("remember", agentId=told, content=content, **turn)
+    owner.catch_up()
+    statuses = {item["content"]: item["status"] for item in owner.recall("Graz Linz Oslo")}
+    assert [statuses[content] for _, content in said] == ["current", "past", "current"]
