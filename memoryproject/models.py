@@ -18,6 +18,7 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         EXTRACT = "extract"
         EMBED = "embed"
+        JUDGE = "judge"
         INDEX = "index"
 
     class State(models.TextChoices):
@@ -28,7 +29,7 @@ class Job(models.Model):
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="jobs", db_constraint=False)
     kind = models.CharField(max_length=16, choices=Kind)
-    items = ArrayField(models.BigIntegerField())  # facts to read, or passages to embed or index
+    items = ArrayField(models.BigIntegerField())  # facts, or passages to embed or index
     state = models.CharField(max_length=16, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     # Taking a job moves this on, so one whose worker died comes back by itself.

@@ -36,6 +36,8 @@ class FactView:
     superseded_by: str | None
     replaces: list[str]
     conflicts_with: list[str]
+    maybe_superseded_by: str | None = None
+    kind: str = ""  # a `memory.kinds.Kind`, once the tagger has read it
     share_left: float = 1.0  # of its confidence, once `fade` has looked
 
     def status_at(self, moment: datetime) -> Status:
@@ -61,7 +63,9 @@ def read_facts(filters: Filters, fact_ids: Collection[int]) -> dict[int, FactVie
                        AND coalesce(older.known_to > %(known_at)s, true)
                      ORDER BY older.valid_from DESC, older.fact_id LIMIT 5),
                ARRAY(SELECT (SELECT public_id FROM memory_fact WHERE id = rival)
-                     FROM unnest(version.conflicts_with) AS rival ORDER BY rival)
+                     FROM unnest(version.conflicts_with) AS rival ORDER BY rival),
+               (SELECT public_id FROM memory_fact WHERE id = version.maybe_superseded_by_id),
+               coalesce((SELECT kind FROM memory_classification WHERE fact_id = fact.id), '')
         FROM memory_factversion version,
              LATERAL (SELECT * FROM memory_fact WHERE id = version.fact_id OFFSET 0) fact,
              LATERAL (SELECT public_id, speaker, t_ref, known_from, source_id

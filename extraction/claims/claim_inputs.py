@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import F
 
-from accounts.principal import Principal, Trust
+from accounts.principal import Principal
 from extraction.claims import Saying, read_claims, stated_claim
+from extraction.voices import voice_of
 from memory.claims.statements import Statement
 from memory.entities.names import name_key
 from memory.models import Episode, Fact, Form, Occurrence
@@ -24,6 +25,11 @@ class Sayings:
 
     said: dict[int, Saying] = field(default_factory=dict)
     spelled_out: dict[int, list[dict[str, Any]]] = field(default_factory=dict)
+
+    def disown(self, fact: Fact) -> None:
+        """The fact is pasted text, and so its "I" is not its speaker."""
+        speaker, author = voice_of(fact, is_pasted=True)
+        self.said[fact.pk] = replace(self.said[fact.pk], speaker=speaker, author=author)
 
     def statements(self) -> dict[int, list[Statement]]:
         """May run the parser, so call it outside any transaction."""
@@ -54,15 +60,13 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Sayings:
 
 
 def _saying(tenant: Principal, fact: Fact, before: tuple[str, ...]) -> Saying:
-    source = fact.episode.source
-    is_document = fact.episode.is_file and source.trust == Trust.EXTERNAL
+    voice = voice_of(fact)
     return Saying(
         text=fact.text,
         heading=fact.heading,
         form=Form(fact.form),
-        speaker=fact.episode.speaker,
-        # The "I" of a document is whoever wrote it, not whoever imported it.
-        author=f"file:{source.key}" if is_document else fact.episode.author,
+        speaker=voice.speaker,
+        author=voice.author,
         said_at=fact.episode.t_ref.astimezone(tenant.zone),
         before=before,
         is_listed=fact.is_listed,

@@ -1,4 +1,4 @@
-"""Keeps each fact's open version equal to what its claims and invalidations imply."""
+"""Keeps each fact's open version equal to what its claims, judgements and invalidations imply."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -11,9 +11,14 @@ from django.db.models import F
 from memory.claims import slots
 from memory.claims.statements import Stance
 from memory.clock import Write
-from memory.models import Claim, ClaimVersion, FactType, FactVersion, Invalidation
+from memory.judgements.rivals import judged_against, rivals_of
+from memory.judgements.rule import Authority, Outcome, Rival, effect_of
+from memory.models import Claim, ClaimVersion, FactType, FactVersion, Invalidation, Proposal
 
-BELIEF = ("type", "valid_from", "valid_to", "retracted_at", "superseded_by_id", "conflicts_with")
+BELIEF = (
+    *("type", "valid_from", "valid_to", "retracted_at"),
+    *("superseded_by_id", "maybe_superseded_by_id", "conflicts_with"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,14 +41,25 @@ def recompute_versions(
         return
     claim_ids = list(Claim.objects.filter(fact__in=fact_ids).values_list("pk", flat=True))
     fact_ids = {*fact_ids, *slots.recompute_timelines(write, claim_ids)}
-    terms = _terms(fact_ids) if settings.CLAIM_ROLLOUT_STAGE == "evidence" else {}
+    fact_ids |= judged_against(fact_ids)
+    is_trusted = settings.CLAIM_ROLLOUT_STAGE == "evidence"
+    terms = _terms(fact_ids) if is_trusted else {}
+    doubted = _doubted(terms.keys())
+    rivals = rivals_of(fact_ids)
     endings = defaultdict(list)
     for ending in Invalidation.objects.filter(fact_id__in=fact_ids):
         endings[ending.fact_id].append(ending)
     held = FactVersion.objects.filter(fact_id__in=fact_ids, known_to=None)
     outdated, successors = [], []
     for version in held.annotate(t_ref=F("fact__episode__t_ref")):
-        implied = _from_claims(terms.get(version.fact_id, []), version.t_ref)
+        own = terms.get(version.fact_id, [])
+        judged = [
+            r for r in rivals[version.fact_id] if is_trusted or r.authority >= Authority.AGENT
+        ]
+        implied = _from_claims(own, version.t_ref)
+        # A slot that has moved on from one of its clauses, or that may have.
+        hints = [*doubted.get(version.fact_id, ()), *(term.successor for term in own)]
+        _apply_judgements(implied, judged, hints)
         _apply_endings(implied, endings[version.fact_id])
         implied.fact_id, implied.archived = version.fact_id, version.archived
         implied.type = (types or {}).get(version.fact_id, version.type)
@@ -55,7 +71,9 @@ def recompute_versions(
 
 
 def _terms(fact_ids: Collection[int]) -> dict[int, list[_Term]]:
-    versions = ClaimVersion.objects.filter(claim__fact__in=fact_ids, known_to=None)
+    versions = ClaimVersion.objects.filter(
+        claim__fact__in=fact_ids, claim__misreadings=None, known_to=None
+    )
     rows = versions.order_by("claim__public_id").values_list(
         *("claim__fact", "claim", "claim__span_start", "claim__span_end", "claim__stance"),
         *("valid_from", "valid_to", "superseded_by__fact", "conflicts_with"),
@@ -68,6 +86,23 @@ def _terms(fact_ids: Collection[int]) -> dict[int, list[_Term]]:
         rival_facts = [fact_of[pk] for pk in conflicts]
         terms[fact].append(_Term(clause, stance == Stance.ENDS, start, end, successor, rival_facts))
     return terms
+
+
+def _doubted(fact_ids: Collection[int]) -> dict[int, list[int]]:
+    """By fact, the later ones that the rules cannot tell from a replacement, latest first."""
+    proposals = Proposal.objects.filter(
+        fact__in=fact_ids,
+        cause=Proposal.Cause.UNSURE,
+        verdicts=None,
+        target__misreadings=None,
+        candidate__misreadings=None,
+        candidate__fact__invalidations=None,
+    )
+    doubted = defaultdict(list)
+    latest_first = proposals.order_by("-candidate__starts", "public_id")
+    for fact, later in latest_first.values_list("fact", "candidate__fact"):
+        doubted[fact].append(later)
+    return doubted
 
 
 def _from_claims(terms: list[_Term], t_ref: datetime) -> FactVersion:
@@ -90,6 +125,23 @@ def _from_claims(terms: list[_Term], t_ref: datetime) -> FactVersion:
 
 def _ending(term: _Term) -> tuple[bool, datetime, bool]:
     return term.end is None, term.end or term.start, term.successor is not None
+
+
+def _apply_judgements(version: FactVersion, rivals: list[Rival], hints: list[int | None]) -> None:
+    successor, possible = effect_of(rivals)
+    if successor:
+        end = max(successor.said_at, version.valid_from)
+        ties = end == version.valid_to and (
+            successor.authority >= Authority.AGENT or version.superseded_by_id is None
+        )
+        if version.valid_to is None or end < version.valid_to or ties:
+            version.valid_to, version.superseded_by_id = end, successor.fact
+    elif version.superseded_by_id is None:
+        kept = {
+            r.fact for r in rivals if r.outcome == Outcome.KEEPS and r.authority > Authority.MODEL
+        }
+        doubts = [*hints, possible.fact if possible else None]
+        version.maybe_superseded_by_id = next((pk for pk in doubts if pk and pk not in kept), None)
 
 
 def _apply_endings(version: FactVersion, endings: list[Invalidation]) -> None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 PLACE_PREDICATES = ("home", "country", "location", "headquarters")
 _LONGEST_NAME = 4  # words
@@ -15,6 +15,9 @@ _SIDES = {
     *("north", "south", "east", "west", "northern", "southern", "eastern", "western"),
     *("northeast", "northwest", "southeast", "southwest", "central", "downtown", "upstate"),
 }
+
+
+Extent = Literal["area", "unknown", ""]
 
 
 class _Atlas(NamedTuple):
@@ -52,6 +55,16 @@ def is_place(key: str) -> bool:
 def is_area(key: str) -> bool:
     """Whether it is a country, a state or the like, in which there are many towns."""
     return usual_name(key) in _atlas().areas
+
+
+def extent_of(predicate: str, key: str) -> Extent:
+    """Whether a place is a whole area, or one that the atlas lacks and so may lie in any."""
+    if predicate not in PLACE_PREDICATES or not key:
+        return ""
+    terms = [term for term in _terms(_unaccented(key).split()) if term not in _SIDES]
+    if not any(term in _atlas().around for term in terms):
+        return "unknown"
+    return "area" if all(term in _atlas().areas for term in terms) else ""
 
 
 def name_parts(predicate: str, key: str) -> frozenset[str]:

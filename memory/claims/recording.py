@@ -1,39 +1,55 @@
 """Storing the claims that were read from facts."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from memory import ids
 from memory.claims.statements import Stance, Statement
 from memory.clock import Write
-from memory.models import Claim, Fact
+from memory.models import Claim, Fact, Misreading
 
 LONGEST_KEY = 200  # in characters, to fit an index entry
+_GIST = (
+    *("fact_id", "topic", "subject_key", "value_key"),
+    *("stance", "exclusive", "starts", "stated_end"),
+)
 
 
 def record(
     write: Write, facts: Sequence[Fact], statements: Mapping[int, Sequence[Statement]]
 ) -> None:
-    """A fact gets its claims once. `recompute_versions` then puts them on their timelines."""
-    facts = [fact for fact in facts if statements.get(fact.pk)]
-    read_before = set(Claim.objects.filter(fact__in=facts).values_list("fact_id", flat=True))
-    claims = [
-        _claim(write.actor.id_key, fact, statement)
+    """`recompute_versions` then puts them on their timelines.
+
+    A fact that is read again keeps the claims that are still found in it. The others were misread.
+    """
+    facts = [fact for fact in facts if fact.pk in statements]
+    stored = Claim.objects.filter(fact__in=facts)
+    counts = Counter(stored.values_list("fact_id", flat=True))
+    held = {_gist(claim): claim for claim in stored.filter(misreadings=None)} if counts else {}
+    claims = (
+        _claim(write.actor.id_key, fact, statement, counts[fact.pk])
         for fact in facts
-        if fact.pk not in read_before
         for statement in statements[fact.pk]
-    ]
-    write.add(list({claim.public_id: claim for claim in claims}.values()))
+    )
+    read = {_gist(claim): claim for claim in {c.public_id: c for c in claims}.values()}
+    write.add([claim for gist, claim in read.items() if gist not in held])
+    write.add([Misreading(claim=claim) for gist, claim in held.items() if gist not in read])
 
 
-def _claim(key: bytes, fact: Fact, said: Statement) -> Claim:
+def _gist(claim: Claim) -> tuple[object, ...]:
+    return tuple(getattr(claim, name) for name in _GIST)
+
+
+def _claim(key: bytes, fact: Fact, said: Statement, earlier_claims: int) -> Claim:
     source = fact.episode.source
     topic = ids.number(key, source.project, source.tags, said.predicate, said.qualifiers)
     starts = said.valid_from or fact.episode.t_ref
     # If it is over and nobody said when it began, it holds for no time and so replaces nothing.
     starts = min(starts, said.valid_to or starts)
     identity = topic, said.subject_key, said.value_key, said.stance, starts
+    reading = [earlier_claims] if earlier_claims else []
     return Claim(
-        public_id=ids.public_id(key, "claim", fact.public_id, *identity),
+        public_id=ids.public_id(key, "claim", fact.public_id, *identity, *reading),
         fact=fact,
         kind=said.kind,
         subject=said.subject,

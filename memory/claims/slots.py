@@ -55,7 +55,7 @@ def recompute_timelines(write: Write, claim_ids: Collection[int]) -> set[int]:
                 del changes[stretch.slot]
         ahead = min(ahead * 16, 2**31)
     _propose(write, doubts)
-    return _store(write, entries, outcomes)
+    return _store(write, entries, outcomes) | {doubt.target.fact for doubt in doubts}
 
 
 def _changes(placed: slot_assignment.Placed) -> dict[int, _Change]:

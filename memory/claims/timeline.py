@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import chain, groupby, islice, takewhile
 from typing import NamedTuple
 
+from memory.claims.gazetteer import Extent
 from memory.claims.statements import Stance
 
 # How many rivals one claim lists, and how many proposals it can raise.
@@ -34,6 +35,7 @@ class Entry:
     slot: int
     value: int
     words: frozenset[str] = frozenset()  # of the value, if it is a name
+    extent: Extent = ""  # of the value, if it is a place
     exclusive: bool
     stance: str
     trust: int
@@ -128,7 +130,8 @@ def _opposes(one: Entry, other: Entry) -> bool:
 
 
 def _may_end(newer: Entry, older: Entry) -> bool:
-    sure = newer.stance != Stance.UNSURE and newer.trust >= older.trust
+    may_be_nested = {newer.extent, older.extent} == {"area", "unknown"}
+    sure = newer.stance != Stance.UNSURE and newer.trust >= older.trust and not may_be_nested
     return sure or older.value in newer.overrules
 
 

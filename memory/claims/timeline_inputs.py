@@ -42,14 +42,15 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
         topic = ids.number(reader.id_key, topic, agent) if agent and not is_keyed else topic
         slot = number(row.pop("subject_key"), topic)
         value, is_name = row.pop("value_key"), row.pop("kind") == ClaimKind.RELATION
+        ends = [*ended.values(), *([row["start"]] if row.pop("misreadings") else [])]
         predicate = row.pop("predicate")  # What is left of the row are fields of an entry.
+        name = main.get(value, value) if is_name else ""
         found[pk] = Entry(
             slot=slot,
             value=number(value, slot),
-            words=gazetteer.name_parts(predicate, main.get(value, value))
-            if is_name
-            else frozenset(),
-            withdrawn_at=min(ended.values(), default=None),
+            words=gazetteer.name_parts(predicate, name),
+            extent=gazetteer.extent_of(predicate, name),
+            withdrawn_at=min(ends, default=None),
             removed_at=ended.get(Invalidation.Kind.REMOVED),
             overrules=frozenset(number(key, slot) for key in judged.get((pk, True), ())),
             spares=frozenset(number(key, slot) for key in judged.get((pk, False), ())),
@@ -66,7 +67,7 @@ def _rows(claim_ids: Collection[int]) -> list[dict[str, Any]]:
     claims = Claim.objects.filter(pk__in=claim_ids).exclude(stance=Stance.ASIDE)
     rows = claims.values(
         *("id", "fact", "kind", "exclusive", "stance", "starts_by", "stated_end"),
-        *("topic", "subject_key", "predicate", "value_key"),
+        *("topic", "subject_key", "predicate", "value_key", "misreadings"),
         name=Concat("fact__public_id", "public_id"),
         start=F("starts"),
         said_at=F("fact__episode__t_ref"),

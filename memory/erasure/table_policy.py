@@ -9,7 +9,7 @@ from memory.models.base import Record, Version
 from memory.tables import Table
 
 # Not history, but worth taking along.
-ALSO_EXPORTED = {"memory.Decay", "memory.Receipt", "retrieval.Heat"}
+ALSO_EXPORTED = {"memory.Classification", "memory.Decay", "memory.Receipt", "retrieval.Heat"}
 # Worked out again after a restore. A space names a model or a URL, so it must never be restored.
 DERIVED = {
     "memory.Clustering",

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.clock import Write
+from memory.judgements.rivals import judged_against
 from memory.models import Claim, ClaimVersion, Episode, FactVersion, Invalidation
 
 
@@ -13,7 +14,9 @@ def unlink(write: Write, fact_ids: Collection[int]) -> set[int]:
     claims = Claim.objects.filter(fact__in=fact_ids)
     versions = FactVersion.objects.filter(tenant_id=write.actor.tenant_id)
     _keep_ended(write, versions.filter(superseded_by__in=fact_ids).exclude(fact__in=fact_ids))
-    return unlink_claims(write, claims) | _strike(versions, "fact_id", set(fact_ids))
+    judged = judged_against(fact_ids)
+    versions.filter(maybe_superseded_by__in=fact_ids).update(maybe_superseded_by=None)
+    return unlink_claims(write, claims) | _strike(versions, "fact_id", set(fact_ids)) | judged
 
 
 def unlink_claims(write: Write, claims: QuerySet[Claim]) -> set[int]:

@@ -2,7 +2,7 @@
 
 from memory.models.agents import Agent, Observation, Thread
 from memory.models.base import Clock, Ledger, Tombstone, believed_at
-from memory.models.claims import Claim, ClaimVersion, Proposal, Verdict
+from memory.models.claims import Claim, ClaimVersion, Misreading, Proposal, Verdict
 from memory.models.entities import Alias, Entity, Merge
 from memory.models.episodes import Episode, Source
 from memory.models.facts import (
@@ -17,6 +17,7 @@ from memory.models.facts import (
 )
 from memory.models.folds import Fold
 from memory.models.graph import Clustering, Mention, Triple
+from memory.models.judgements import Classification, Judgement
 from memory.models.lifecycle import Decay, Ruling
 from memory.models.receipts import Receipt
 from memory.models.repositories import Repository
@@ -26,6 +27,7 @@ __all__ = [
     "Alias",
     "Claim",
     "ClaimVersion",
+    "Classification",
     "Clock",
     "Clustering",
     "Decay",
@@ -37,9 +39,11 @@ __all__ = [
     "Fold",
     "Form",
     "Invalidation",
+    "Judgement",
     "Ledger",
     "Mention",
     "Merge",
+    "Misreading",
     "Observation",
     "Occurrence",
     "Proposal",

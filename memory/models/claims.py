@@ -41,6 +41,15 @@ class Claim(Record):
         ]
 
 
+class Misreading(Record):
+    """A better reader no longer finds this claim in its fact, so it never held."""
+
+    claim = Link(Claim, related_name="misreadings", db_index=False)
+
+    class Meta(Record.Meta):
+        constraints = [models.UniqueConstraint(fields=["claim"], name="one_misreading")]
+
+
 def _among_open(name: str, *fields: str, **where: bool) -> models.Index:
     condition = models.Q(known_to=None, **where)
     return models.Index(fields=["tenant", *fields], condition=condition, name=name)

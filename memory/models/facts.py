@@ -78,6 +78,7 @@ class FactVersion(Version):
     valid_to = models.DateTimeField(null=True)
     retracted_at = models.DateTimeField(null=True)
     superseded_by = Link(Fact, null=True, related_name="+", db_index=False)
+    maybe_superseded_by = Link(Fact, null=True, related_name="+", db_index=False)
     conflicts_with = ArrayField(models.BigIntegerField(), default=list)
     # Out of ordinary recall, and no less true for that.
     archived = models.BooleanField(default=False, db_default=False)
@@ -94,7 +95,12 @@ class FactVersion(Version):
                 fields=["superseded_by"],
                 condition=models.Q(superseded_by__isnull=False),
                 name="version_by_successor",
-            )
+            ),
+            models.Index(
+                fields=["maybe_superseded_by"],
+                condition=models.Q(maybe_superseded_by__isnull=False),
+                name="version_by_possible_successor",
+            ),
         ]
 
     def status_at(self, moment: datetime) -> Status:

@@ -11,11 +11,12 @@ from retrieval.ranking.hits import Hit
 
 # A claim may hold while its fact is hidden or outdated by another clause, so look at a few.
 LATEST_CLAIMS = 4
+MAX_STEPS = 12
 
 
 def follow(filters: Filters, question: Question, hits: list[Hit], budget: int) -> list[Hit]:
     """Puts each successor before what it replaced, or after it if the past is asked about."""
-    outdated = [hit for hit in hits if hit.status == "past" and hit.best.superseded_by]
+    outdated = [hit for hit in hits if _next_of(hit.best, filters)]
     if not outdated:
         return hits
     successors = _successors(filters, [hit.best for hit in outdated])
@@ -45,6 +46,10 @@ def _is_wanted(question: Question, fact: FactView, other: FactView) -> bool:
     """Whether the question asks for `fact` rather than for `other`, of the same slot."""
     if _held_when_asked(question, fact) != _held_when_asked(question, other):
         return _held_when_asked(question, fact)
+    if fact.maybe_superseded_by and fact.t_ref <= other.t_ref:
+        return False
+    if other.maybe_superseded_by:
+        return fact.trust >= other.trust and not question.about_the_past
     is_later = fact.valid_to is None or (other.valid_to or fact.valid_to) < fact.valid_to
     return is_later and not question.about_the_past
 
@@ -68,7 +73,23 @@ def _lift(hits: list[Hit], hit: Hit, *, above: Hit) -> None:
         hits.insert(there, replace(low, score=score, signals=low.signals | {"succession": gain}))
 
 
+def _next_of(fact: FactView, filters: Filters) -> str | None:
+    is_past = fact.status_at(filters.moment) == "past"
+    return fact.superseded_by if is_past else fact.maybe_superseded_by
+
+
 def _successors(filters: Filters, outdated: list[FactView]) -> dict[int, FactView]:
+    """For each fact, the end of its chain of replacements."""
+    found = _next_steps(filters, outdated)
+    for _ in range(MAX_STEPS):
+        ended = [f for f in found.values() if f.superseded_by and _next_of(f, filters)]
+        if not (further := _next_steps(filters, ended) if ended else {}):
+            break
+        found = {old: further.get(fact.pk, fact) for old, fact in found.items()}
+    return {fact.pk: found[fact.pk] for fact in outdated if found.get(fact.pk, fact).pk != fact.pk}
+
+
+def _next_steps(filters: Filters, outdated: list[FactView]) -> dict[int, FactView]:
     """For each fact, its slot's most trusted value, and of those the latest.
 
     If no value holds, it is whatever ended the fact.
@@ -111,13 +132,15 @@ def _successors(filters: Filters, outdated: list[FactView]) -> dict[int, FactVie
                 "moment": filters.moment,
                 "latest": LATEST_CLAIMS,
                 "facts": [fact.pk for fact in outdated],
-                "next": [fact.superseded_by for fact in outdated],
+                "next": [_next_of(fact, filters) for fact in outdated],
             },
         )
         rows = cursor.fetchall()
     beliefs = read_facts(filters, {pk for _, latest, direct in rows for pk in (*latest, direct)})
     holding = {pk for pk, fact in beliefs.items() if fact.status_at(filters.moment) != "past"}
+    unsure = {fact.pk for fact in outdated if not fact.superseded_by}
     chosen = {
-        old: next((pk for pk in latest if pk in holding), direct) for old, latest, direct in rows
+        old: next((pk for pk in latest if pk in holding - {old} and old not in unsure), direct)
+        for old, latest, direct in rows
     }
     return {old: beliefs[pk] for old, pk in chosen.items() if pk in beliefs}

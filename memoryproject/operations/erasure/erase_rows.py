@@ -35,7 +35,7 @@ def remove(write: Write, extent: Extent) -> None:
     actor = write.actor
     shortened = Q(episode__in=extent.cut, fact_ids__overlap=list(extent.facts))
     loose = unindex(write, Passage.objects.filter(Q(episode__in=extent.episodes) | shortened))
-    undone = Job.objects.filter(episode__in=extent.episodes, kind=Job.Kind.EXTRACT)
+    undone = Job.objects.filter(episode__in=extent.episodes).exclude(kind=Job.Kind.EMBED)
     undone = undone.exclude(state=Job.State.DONE)
     unread = {pk for items in undone.values_list("items", flat=True) for pk in items}
     _drop_given_claims(write, extent)

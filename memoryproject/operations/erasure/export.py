@@ -65,7 +65,7 @@ def _header(reader: Principal) -> Header:
             """
             SELECT (SELECT stamp FROM memory_clock WHERE tenant_id = %(tenant)s),
                    ARRAY(SELECT unnest(items) FROM memoryproject_job
-                         WHERE tenant_id = %(tenant)s AND kind = 'extract' AND state <> 'done')
+                         WHERE tenant_id = %(tenant)s AND kind <> 'embed' AND state <> 'done')
             """,
             {"tenant": tenant.pk},
         )

@@ -19,11 +19,12 @@ from memory.clock import Write, writing
 from memory.erasure.table_policy import erasable
 from memory.export.file_format import Header, damaged
 from memory.export.loading import load
-from memory.models import Entity, Episode, Fact, Source
+from memory.models import Classification, Entity, Episode, Fact, Source
 from memoryproject.operations.erasure.erase_rows import index_again
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.jobs.import_runner import alongside
+from memoryproject.operations.jobs.reprocess import readable_facts
 
 EPISODES_PER_INDEXING = 500
 # The tenant's clock never goes back, so it is not to be set by one that was badly wrong.
@@ -53,7 +54,10 @@ def restore_export(owner: Membership, file: IO[bytes], header: Header) -> Reply[
         with writing(actor):
             loader = load(actor, file, header)
         with writing(actor) as write:
-            _index(write, {loader.pks[Fact].get(pk, 0) for pk in header.unread})
+            unread = {loader.pks[Fact].get(pk, 0) for pk in header.unread}
+            if not loader.counts[Classification]:  # It is from before sentences had kinds.
+                unread.update(readable_facts().values_list("pk", flat=True))
+            _index(write, unread)
         Tenant.objects.filter(pk=actor.tenant_id).update(
             id_key=actor.id_key, time_zone=header.time_zone
         )

@@ -7,12 +7,14 @@ from django.conf import settings
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction import entity_linking
+from extraction.changes import classifying
 from extraction.claims import claim_inputs
 from extraction.fact_types import classify
 from memory.batches import batches
 from memory.claims import recording
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import writing
+from memory.judgements import recording as judgements
 from memory.models import Episode, Fact
 from memoryproject.models import Job
 from memoryproject.operations.jobs import jobs
@@ -23,15 +25,26 @@ def extract_facts(tenant: Principal, batch: list[Job]) -> None:
         stored = {fact.pk: fact for fact in _facts([item for job in batch for item in job.items])}
         runs = [[stored[pk] for pk in job.items if pk in stored] for job in batch]
         said = claim_inputs.gather(tenant, runs)
-    statements = {} if settings.CLAIM_ROLLOUT_STAGE == "disabled" else said.statements()
+        turns = classifying.gather(tenant, runs)
+    classified = turns.classifications()
+    for pasted in filter(classifying.is_pasted, classified):
+        said.disown(stored[pasted.fact_id])
+    follows_change = settings.CLAIM_ROLLOUT_STAGE != "disabled"
+    statements = said.statements() if follows_change else {}
     names = entity_linking.find_names(list(stored.values()))
     types = {pk: classify(fact.text, statements.get(pk, ())) for pk, fact in stored.items()}
     with writing(tenant) as write:
-        undone = {item for job in jobs.mark_done(batch) for item in job.items}
+        items = [item for job in jobs.mark_done(batch) for item in job.items]
+        # Some may have been erased while the models ran.
+        undone = set(Fact.objects.filter(pk__in=items).values_list("pk", flat=True))
+        classified = [each for each in classified if each.fact_id in undone]
+        judgements.classify(write, classified)
         facts = [fact for pk, fact in stored.items() if pk in undone]
         recording.record(write, facts, statements)
         entity_linking.record_links(write, facts, names, statements)
         recompute_versions(write, undone, types)
+        if follows_change:
+            jobs.queue_judging(tenant.tenant_id, [stored[c.fact_id] for c in classified if c.topic])
 
 
 def find_more_names(actor: Principal, episode: Episode, labels: Sequence[str]) -> None:

@@ -29,7 +29,15 @@ _notify: Callable[[int], None] | None = None
 
 
 def queue(tenant_id: int, facts: Sequence[Fact], passages: Sequence[Passage]) -> None:
-    jobs = [*_jobs(Job.Kind.EXTRACT, facts), *_jobs(Job.Kind.EMBED, passages)]
+    _insert(tenant_id, [*_jobs(Job.Kind.EXTRACT, facts), *_jobs(Job.Kind.EMBED, passages)])
+
+
+def queue_judging(tenant_id: int, facts: Sequence[Fact]) -> None:
+    """Whoever has just read the facts goes on to these, so nobody is woken."""
+    _insert(tenant_id, list(_jobs(Job.Kind.JUDGE, facts)))
+
+
+def _insert(tenant_id: int, jobs: list[dict[str, object]]) -> None:
     if not jobs:
         return
     # An import queues two jobs for each turn, and building them as models cost more than this.

@@ -11,12 +11,15 @@ from accounts.models import Tenant
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction import entity_linking
+from extraction.changes.classifying import tagger
+from extraction.changes.judging import judge
 from extraction.claims import parser
 from memory.clock import writing
 from memoryproject.models import Job
 from memoryproject.operations.framework.errors import as_failure, is_outage
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.jobs.extract_job import extract_facts
+from memoryproject.operations.jobs.judge_job import judge_facts
 from retrieval.embedders import embedder
 from retrieval.graph import communities
 from retrieval.index import indexing, spaces, vectors
@@ -24,6 +27,8 @@ from retrieval.lazy_model import RETRY_SECONDS, LazyModel, ModelUnavailable
 
 PART = 128  # passages
 MODELS: list[LazyModel[Any]] = [embedder, parser, *entity_linking.MODELS]
+# These come with the package, and a web process loads them only if `extract` has it do a job.
+PACKAGED_MODELS: list[LazyModel[Any]] = [tagger, judge]
 
 _interrupted: set[Job] = set()
 
@@ -57,6 +62,7 @@ _STEPS: dict[str, Callable[[Principal, list[Job]], None]] = {
     Job.Kind.INDEX: _index,
     Job.Kind.EXTRACT: extract_facts,
     Job.Kind.EMBED: _embed,
+    Job.Kind.JUDGE: judge_facts,
 }
 
 
@@ -92,6 +98,12 @@ def finish(tenant_id: int, episode_ids: Collection[int]) -> list[str]:
     mine = jobs.waiting(tenant_id).filter(episode_id__in=episode_ids)
     errors = [error for kind in _STEPS for error in run_now(tenant_id, mine.filter(kind=kind))]
     return errors + failures(episode_ids)
+
+
+def follow_changes(tenant_id: int, waiting: QuerySet[Job]) -> list[str]:
+    """Does all but the embedding now. Reading queues the judging, which `waiting` must take in."""
+    kinds = Job.Kind.EXTRACT, Job.Kind.JUDGE
+    return [error for kind in kinds for error in run_now(tenant_id, waiting.filter(kind=kind))]
 
 
 def run_now(tenant_id: int, of_one_kind: QuerySet[Job]) -> list[str]:

@@ -37,6 +37,7 @@ class Item(TypedDict):
     trust: str
     relevance: float
     superseded_by: NotRequired[str]
+    maybe_superseded_by: NotRequired[str]
     replaces: NotRequired[list[str]]
     conflicts_with: NotRequired[list[str]]
     # The rest come with compact=false.
@@ -92,6 +93,8 @@ def item_of(hit: Hit, compact: bool) -> Item:
         item["metadata"] = metadata
     if fact.superseded_by:
         item["superseded_by"] = fact.superseded_by
+    if fact.maybe_superseded_by:
+        item["maybe_superseded_by"] = fact.maybe_superseded_by
     if fact.replaces:
         item["replaces"] = fact.replaces
     if fact.conflicts_with:

@@ -46,7 +46,7 @@ class Change(TypedDict):
 def claims_and_changes(
     reader: Principal, episode: Episode
 ) -> tuple[list[ClaimEntry], list[Change]]:
-    own = Claim.objects.filter(fact__in=episode.occurrences.values("fact_id"))
+    own = Claim.objects.filter(fact__in=episode.occurrences.values("fact_id"), misreadings=None)
     claims = {claim.pk: claim for claim in own.select_related("fact").order_by("pk")}
     if not claims or settings.CLAIM_ROLLOUT_STAGE in ("disabled", "shadow"):
         return [_entry(claim, None) for claim in claims.values()], []

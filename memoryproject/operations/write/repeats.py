@@ -41,9 +41,9 @@ class Repeats:
 
     def _catch_up(self, since: int) -> bool:
         tenant_id = self.actor.tenant_id
-        unread = jobs.waiting(tenant_id).filter(kind=Job.Kind.EXTRACT, episode_id__gte=since)
+        unread = jobs.waiting(tenant_id).filter(episode_id__gte=since).exclude(kind=Job.Kind.EMBED)
         if not unread.filter(episode_id__gt=since).exists():
             return True
         self.jobs_read += unread.count()
         limit = MAX_JOBS_OF_A_REQUEST if self.is_request else math.inf
-        return self.jobs_read <= limit and not runner.run_now(tenant_id, unread)
+        return self.jobs_read <= limit and not runner.follow_changes(tenant_id, unread)

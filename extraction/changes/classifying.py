@@ -1,0 +1,68 @@
+"""Runs the tagger over stored sentences, a turn at a time."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from accounts.principal import Principal
+from extraction.changes.context import said_before
+from extraction.learned.inputs import Turn
+from extraction.learned.tagger import Tag, Tagger
+from extraction.voices import is_document
+from memory import ids
+from memory.kinds import Kind
+from memory.models import Classification, Fact, Form
+from retrieval.lazy_model import LazyModel
+
+# Probabilities. The first two are low, since they only decide what the judge gets to see.
+MIN_LASTING, MIN_NEWS, MIN_PASTED = 0.3, 0.15, 0.5
+
+tagger = LazyModel("sentence tagger", Tagger)
+
+
+@dataclass(frozen=True)
+class Turns:
+    tenant: Principal
+    turns: list[tuple[list[Fact], Turn]]
+
+    def classifications(self) -> list[Classification]:
+        """Runs the model, so call it outside any transaction."""
+        return [
+            _classification(self.tenant, fact, tag)
+            for facts, turn in self.turns
+            for fact, tag in zip(facts, tagger.get().tag(turn), strict=True)
+        ]
+
+
+def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
+    """Each run is in reading order, and of one episode. Rows and documents are not talk."""
+    talk = (
+        [fact for fact in run if fact.form != Form.ROW and not is_document(fact)] for run in runs
+    )
+    sections = [list(own) for run in talk for _, own in groupby(run, lambda fact: fact.heading)]
+    before = said_before([facts[0].pk for facts in sections]) if sections else {}
+    return Turns(tenant, [(own, _turn(own, before.get(own[0].pk, ""))) for own in sections])
+
+
+def is_pasted(classification: Classification) -> bool:
+    return classification.kind == Kind.PASTED and classification.confidence >= MIN_PASTED
+
+
+def _turn(facts: list[Fact], before: str) -> Turn:
+    """What an assistant stores outside any conversation is a note, not a reply."""
+    episode = facts[0].episode
+    is_reply = episode.speaker.casefold() == "assistant" and bool(episode.source.thread)
+    return Turn([fact.text for fact in facts], is_reply, before)
+
+
+def _classification(tenant: Principal, fact: Fact, tag: Tag) -> Classification:
+    source, is_prose = fact.episode.source, fact.form == Form.SENTENCE
+    return Classification(
+        fact_id=fact.pk,
+        kind=tag.kind,
+        confidence=round(tag.confidence, 3),
+        may_last=is_prose and tag.lasting >= MIN_LASTING,
+        topic=b64encode(tag.topic).decode() if is_prose and tag.news >= MIN_NEWS else "",
+        scope=ids.number(tenant.id_key, "scope", source.project, source.tags),
+    )

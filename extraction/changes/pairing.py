@@ -1,0 +1,133 @@
+"""Which pairs of stored sentences are worth the judge's time."""
+
+import re
+from base64 import b64decode
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from django.db.models import F, FilteredRelation, Q
+
+from extraction.changes.context import said_before
+from extraction.learned.inputs import Sentence
+from extraction.learned.tagger import topics
+from extraction.voices import voice_of
+from memory.judgements.rivals import sharing_a_slot
+from memory.kinds import Kind
+from memory.models import Classification, Fact, Judgement
+
+MIN_COSINE = 0.5  # of two topics
+MAX_NEAR = 24  # sentences that are looked up for each new one
+MAX_PAIRS = 4  # that a new sentence makes with earlier ones, and again with later ones
+_FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Said:
+    fact: Fact
+    sentence: Sentence
+    kind: str
+    may_last: bool
+    replaced_at: datetime | None
+
+    @property
+    def place(self) -> tuple[datetime, int]:
+        return self.fact.episode.t_ref, self.fact.episode.position
+
+    @property
+    def person(self) -> str:
+        """A user and their assistant speak of the same things, and of the same person."""
+        speaker, author = voice_of(self.fact)
+        return author if speaker.casefold() in ("", "user", "assistant") else speaker.casefold()
+
+    @property
+    def is_personal(self) -> bool:
+        return self.kind == Kind.PROFILE or bool(_FIRST_PERSON.search(self.fact.text))
+
+
+@dataclass(frozen=True)
+class Pair:
+    earlier: Said
+    later: Said
+
+    @property
+    def ids(self) -> tuple[int, int]:
+        return self.earlier.fact.pk, self.later.fact.pk
+
+
+def pairs_for(fact_ids: Collection[int], judge: str) -> list[Pair]:
+    """Each fact meets those that were classified before it, whenever they were said.
+
+    So no pair is judged twice, and an old statement that arrives late still meets its successor.
+    A pair that another model than `judge` has ruled on is looked at again.
+    """
+    near = dict(_nearest(fact_ids))
+    ruled = Judgement.objects.filter(later__in=fact_ids, authority=Judgement.Authority.MODEL)
+    again = list(ruled.exclude(judge=judge).values_list("earlier_id", "later_id"))
+    said = _load({*near, *(pk for pks in (*near.values(), *again) for pk in pks)})
+    pairs = [Pair(said[one], said[other]) for one, other in again if {one, other} <= said.keys()]
+    for own in said.keys() & near.keys():
+        others = [said[pk] for pk in near[own] if pk in said]
+        pairs += [*filter(_may_be_a_change, (Pair(o, said[own]) for o in others))][:MAX_PAIRS]
+        pairs += [*filter(_may_be_a_change, (Pair(said[own], o) for o in others))][:MAX_PAIRS]
+    by_ids = {pair.ids: pair for pair in pairs}
+    return [by_ids[ids] for ids in sorted(by_ids.keys() - sharing_a_slot(by_ids.keys()))]
+
+
+def _nearest(fact_ids: Collection[int]) -> Iterator[tuple[int, list[int]]]:
+    """For each fact, those of its project and tags on the same topic, nearest first."""
+    with_topics = Classification.objects.exclude(topic="")
+    scopes = defaultdict(set)
+    for scope, pk in with_topics.filter(fact__in=fact_ids).values_list("scope", "fact_id"):
+        scopes[scope].add(pk)
+    for scope, own in scopes.items():
+        rows = with_topics.filter(scope=scope).order_by("pk").values_list("fact_id", "topic")
+        pks, stored = zip(*rows, strict=True)
+        vectors = topics([b64decode(topic) for topic in stored])
+        for at in (at for at, pk in enumerate(pks) if pk in own):
+            cosines = vectors[:at] @ vectors[at]
+            close = np.flatnonzero(cosines >= MIN_COSINE)
+            if len(close):
+                yield pks[at], [pks[i] for i in close[np.argsort(-cosines[close])][:MAX_NEAR]]
+
+
+def _load(fact_ids: Collection[int]) -> dict[int, Said]:
+    if not fact_ids:
+        return {}
+    facts = Fact.objects.filter(pk__in=fact_ids).select_related("episode__source")
+    rows = facts.defer("episode__content", "episode__locators", "episode__claims").annotate(
+        version=FilteredRelation("versions", condition=Q(versions__known_to=None)),
+        kind=F("classifications__kind"),
+        may_last=F("classifications__may_last"),
+        ends=F("version__valid_to"),
+        successor_said_at=F("version__superseded_by__episode__t_ref"),
+    )
+    before = said_before(fact_ids)
+    return {
+        row.pk: Said(
+            fact=row,
+            sentence=Sentence(row.text, before.get(row.pk, "")),
+            kind=row.kind,
+            may_last=row.may_last,
+            replaced_at=row.successor_said_at or row.ends,
+        )
+        for row in rows
+    }
+
+
+def _may_be_a_change(pair: Pair) -> bool:
+    earlier, later = pair.earlier, pair.later
+    first, second = earlier.fact.episode, later.fact.episode
+    in_order = first.t_ref < second.t_ref or (
+        first.thread_key == second.thread_key and earlier.place < later.place
+    )
+    return (
+        earlier.may_last
+        and in_order
+        and (earlier.replaced_at is None or second.t_ref < earlier.replaced_at)
+        and not (first.is_file and first.source_id == second.source_id)  # It has revisions.
+        and (earlier.person == later.person or not (earlier.is_personal or later.is_personal))
+        and earlier.fact.text != later.fact.text
+    )

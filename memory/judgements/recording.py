@@ -1,0 +1,57 @@
+"""Storing classifications and judgements."""
+
+from collections.abc import Sequence
+
+from accounts.principal import Trust
+from memory.claims.fact_versions import recompute_versions
+from memory.clock import Write
+from memory.judgements.rivals import standing
+from memory.models import Classification, Fact, Judgement
+from memory.redaction import redact
+
+
+def classify(write: Write, classifications: Sequence[Classification]) -> None:
+    """One that is read again keeps its id, which is its place in the order of judging."""
+    for row in classifications:
+        row.tenant_id = write.actor.tenant_id
+    Classification.objects.bulk_create(
+        classifications,
+        update_conflicts=True,
+        unique_fields=["fact"],
+        update_fields=["kind", "confidence", "may_last", "topic"],
+    )
+
+
+def record(write: Write, judgements: Sequence[Judgement]) -> None:
+    """Stores those that say something new. Where nobody has said otherwise, a pair is kept."""
+    if not judgements:
+        return
+    named = {fact for each in judgements for fact in (each.earlier_id, each.later_id)}
+    left = set(Fact.objects.filter(pk__in=named).values_list("pk", flat=True))
+    before = Judgement.objects.filter(earlier__in=left, authority=judgements[0].authority)
+    said = {(each.earlier_id, each.later_id): each.outcome for each in standing(before)}
+    unsaid = Judgement.Outcome.KEEPS if judgements[0].authority == Judgement.Authority.MODEL else ""
+    new = [
+        each
+        for each in judgements
+        if {each.earlier_id, each.later_id} <= left  # Else it was erased while the model ran.
+        and each.outcome != said.get((each.earlier_id, each.later_id), unsaid)
+    ]
+    write.add(new)
+    recompute_versions(write, {each.earlier_id for each in new})
+
+
+def record_callers_word(
+    write: Write, earlier: Sequence[int], later: int, outcome: Judgement.Outcome, reason: str = ""
+) -> None:
+    """An agent's or a person's. Lower trust makes no more than a maybe."""
+    actor, levels = write.actor, Judgement.Authority
+    word = {
+        "later_id": later,
+        "outcome": outcome,
+        "authority": levels.PERSON if actor.trust == Trust.OPERATOR else levels.AGENT,
+        "judge": actor.author,
+        "trust": actor.trust,
+        "reason": redact(reason),
+    }
+    record(write, [Judgement(earlier_id=fact, **word) for fact in earlier if fact != later])

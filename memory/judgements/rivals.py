@@ -1,0 +1,76 @@
+"""Stored judgements as the rule wants them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Greatest
+
+from memory.judgements.rule import Rival
+from memory.models import ClaimVersion, Invalidation, Judgement, Proposal
+
+Pair = tuple[int, int]  # the earlier fact, and the later
+
+
+def standing(judgements: QuerySet[Judgement]) -> QuerySet[Judgement]:
+    """For each pair, the latest of the highest authority."""
+    ordered = judgements.order_by("earlier_id", "later_id", "-authority", "-pk")
+    return ordered.distinct("earlier_id", "later_id")
+
+
+def judged_against(fact_ids: Collection[int]) -> set[int]:
+    """The earlier facts whose standing depends on these."""
+    judged = Judgement.objects.filter(later__in=fact_ids).values_list("earlier_id")
+    doubted = Proposal.objects.filter(candidate__fact__in=fact_ids).values_list("fact_id")
+    return {fact for (fact,) in judged.union(doubted)}
+
+
+def rivals_of(fact_ids: Collection[int]) -> dict[int, list[Rival]]:
+    endings = Invalidation.objects.filter(fact=OuterRef("later"))
+    from_the_start = endings.filter(
+        fact__versions__known_to=None,
+        t_invalid__lte=Greatest("fact__episode__t_ref", "fact__versions__valid_from"),
+    )
+    rows = list(
+        standing(Judgement.objects.filter(earlier__in=fact_ids)).values(
+            *("earlier", "later", "outcome", "authority", "score", "trust"),
+            name=F("later__public_id"),
+            said_at=F("later__episode__t_ref"),
+            earlier_trust=F("earlier__episode__source__trust"),
+            was_never_true=Exists(from_the_start),
+            is_retracted=Exists(endings),
+        )
+    )
+    slotted = sharing_a_slot([(row["earlier"], row["later"]) for row in rows])
+    rivals = defaultdict(list)
+    for row in rows:
+        rival = Rival(
+            fact=row["later"],
+            name=row["name"],
+            said_at=row["said_at"],
+            outcome=row["outcome"],
+            authority=row["authority"],
+            score=1 if row["score"] is None else row["score"],
+            is_trusted=row["trust"] >= row["earlier_trust"],
+            shares_a_slot=(row["earlier"], row["later"]) in slotted,
+            was_ever_true=not row["was_never_true"],
+            is_retracted=row["is_retracted"],
+        )
+        rivals[row["earlier"]].append(rival)
+    return rivals
+
+
+def sharing_a_slot(pairs: Collection[Pair]) -> set[Pair]:
+    """Only slots that hold one value at a time count."""
+    if not pairs:
+        return set()
+    versions = ClaimVersion.objects.filter(
+        claim__fact__in={fact for pair in pairs for fact in pair},
+        claim__misreadings=None,
+        known_to=None,
+        exclusive=True,
+    )
+    slots = defaultdict(set)
+    for fact, slot in versions.values_list("claim__fact", "slot"):
+        slots[fact].add(slot)
+    return {(earlier, later) for earlier, later in pairs if slots[earlier] & slots[later]}

@@ -1,0 +1,21 @@
+"""The judging job: asks the model which earlier sentences the new ones replace."""
+
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from extraction.changes import judging, pairing
+from memory.clock import writing
+from memory.judgements import recording
+from memoryproject.models import Job
+from memoryproject.operations.jobs import jobs
+
+
+def judge_facts(tenant: Principal, batch: list[Job]) -> None:
+    with tenant_scope(tenant.tenant_id):
+        pairs = pairing.pairs_for([item for job in batch for item in job.items], judging.NAME)
+    judgements = [judging.judgement_of(pair) for pair in pairs]
+    if not judgements:
+        jobs.mark_done(batch)
+        return
+    with writing(tenant) as write:
+        if jobs.mark_done(batch):
+            recording.record(write, judgements)
