@@ -12,7 +12,7 @@ from extraction.learned.tagger import Tag, Tagger
 from extraction.voices import is_document
 from memory import ids
 from memory.kinds import Kind
-from memory.models import Classification, Fact, Form
+from memory.models import Classification, Fact, Form, Observation
 from retrieval.lazy_model import LazyModel
 
 # Probabilities. The first two are low, since they only decide what the judge gets to see.
@@ -25,14 +25,19 @@ tagger = LazyModel("sentence tagger", Tagger)
 class Turns:
     tenant: Principal
     turns: list[tuple[list[Fact], Turn]]
+    agents: dict[int, str]  # by episode, where a program has named itself
 
     def classifications(self) -> list[Classification]:
         """Runs the model, so call it outside any transaction."""
         return [
-            _classification(self.tenant, fact, tag)
+            _classification(fact, tag, self._scope(fact))
             for facts, turn in self.turns
             for fact, tag in zip(facts, tagger.get().tag(turn), strict=True)
         ]
+
+    def _scope(self, fact: Fact) -> int:
+        source, agent = fact.episode.source, self.agents.get(fact.episode_id)
+        return ids.number(self.tenant.id_key, "scope", source.project, source.tags, agent)
 
 
 def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
@@ -42,7 +47,9 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
     )
     sections = [list(own) for run in talk for _, own in groupby(run, lambda fact: fact.heading)]
     before = said_before([facts[0].pk for facts in sections]) if sections else {}
-    return Turns(tenant, [(own, _turn(own, before.get(own[0].pk, ""))) for own in sections])
+    observed = Observation.objects.filter(episode__in={facts[0].episode_id for facts in sections})
+    turns = [(facts, _turn(facts, before.get(facts[0].pk, ""))) for facts in sections]
+    return Turns(tenant, turns, dict(observed.values_list("episode_id", "agent__public_id")))
 
 
 def is_pasted(classification: Classification) -> bool:
@@ -56,13 +63,13 @@ def _turn(facts: list[Fact], before: str) -> Turn:
     return Turn([fact.text for fact in facts], is_reply, before)
 
 
-def _classification(tenant: Principal, fact: Fact, tag: Tag) -> Classification:
-    source, is_prose = fact.episode.source, fact.form == Form.SENTENCE
+def _classification(fact: Fact, tag: Tag, scope: int) -> Classification:
+    is_prose = fact.form == Form.SENTENCE
     return Classification(
         fact_id=fact.pk,
         kind=tag.kind,
         confidence=round(tag.confidence, 3),
         may_last=is_prose and tag.lasting >= MIN_LASTING,
         topic=b64encode(tag.topic).decode() if is_prose and tag.news >= MIN_NEWS else "",
-        scope=ids.number(tenant.id_key, "scope", source.project, source.tags),
+        scope=scope,
     )

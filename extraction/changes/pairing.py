@@ -97,7 +97,7 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
     if not fact_ids:
         return {}
     facts = Fact.objects.filter(pk__in=fact_ids).select_related("episode__source")
-    rows = facts.defer("episode__content", "episode__locators", "episode__claims").annotate(
+    rows = facts.defer("episode__content", "episode__locators").annotate(
         version=FilteredRelation("versions", condition=Q(versions__known_to=None)),
         kind=F("classifications__kind"),
         may_last=F("classifications__may_last"),
@@ -126,6 +126,7 @@ def _may_be_a_change(pair: Pair) -> bool:
     return (
         earlier.may_last
         and in_order
+        and not first.claims  # Its author has said what it claims, and so what replaces it.
         and (earlier.replaced_at is None or second.t_ref < earlier.replaced_at)
         and not (first.is_file and first.source_id == second.source_id)  # It has revisions.
         and (earlier.person == later.person or not (earlier.is_personal or later.is_personal))

@@ -18,7 +18,7 @@ class Classification(TenantRow):
     may_last = models.BooleanField()
     # The tagger's vector, in base64. Blank if the sentence can neither end nor be ended.
     topic = models.TextField(blank=True)
-    scope = models.BigIntegerField()  # a keyed hash of its project and tags
+    scope = models.BigIntegerField()  # a keyed hash of its project, tags and agent
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["fact"], name="one_classification")]

@@ -164,7 +164,7 @@ def test_meaning_is_searched_with_and_without_an_index(owner, monkeypatch, scan_
 
 
 def test_an_import_is_wholly_processed_on_leaving_alongside(owner, monkeypatch):
-    monkeypatch.setattr(import_runner, "PASSAGES_PER_SHARE", 2)
+    monkeypatch.setattr(import_runner, "ITEMS_PER_SHARE", 2)
     monkeypatch.setattr(import_runner, "BACKLOG", 1)
     with import_runner.alongside(owner.principal.tenant_id) as work:
         for batch in range(3):
