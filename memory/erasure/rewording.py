@@ -15,6 +15,7 @@ from memory.models import (
     Episode,
     Fact,
     Invalidation,
+    Judgement,
     Observation,
     Occurrence,
     Proposal,
@@ -28,7 +29,8 @@ from memory.tables import Table
 # The free text that no fact is made from.
 NOTES: list[tuple[Table, str]] = [
     *((Episode, "claims"), (Episode, "metadata"), (Observation, "payload")),
-    *((Invalidation, "reason"), (Proposal, "reason"), (Agent, "metadata"), (Thread, "metadata")),
+    *((Invalidation, "reason"), (Proposal, "reason"), (Judgement, "reason")),
+    *((Agent, "metadata"), (Thread, "metadata")),
 ]
 
 

@@ -27,6 +27,7 @@ def judged_against(fact_ids: Collection[int]) -> set[int]:
 
 def rivals_of(fact_ids: Collection[int]) -> dict[int, list[Rival]]:
     endings = Invalidation.objects.filter(fact=OuterRef("later"))
+    endings = endings.exclude(kind=Invalidation.Kind.REPLACED)
     from_the_start = endings.filter(
         fact__versions__known_to=None,
         t_invalid__lte=Greatest("fact__episode__t_ref", "fact__versions__valid_from"),

@@ -23,7 +23,7 @@ READ_AGAIN = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memoryproject", "0004_sessions_and_names"), ("memory", "0003_judgements")]
+    dependencies = [("memoryproject", "0004_sessions_and_names"), ("memory", "0005_judgements")]
 
     operations = [
         migrations.AlterField(

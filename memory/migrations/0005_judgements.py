@@ -11,7 +11,7 @@ import accounts.isolation
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0002_end_users"),
-        ("memory", "0002_episode_metadata"),
+        ("memory", "0004_files_and_lists"),
     ]
 
     operations = [
