@@ -11,10 +11,11 @@ from torch import Tensor, nn
 from benchmarks.training.networks import DEVICE, train_for_int8
 
 Row = TypeVar("Row")
+NEW_HEADS = ("kinds", "topic", "relations", "here")  # They start from nothing, so learn faster.
 
 
 def half_precision() -> torch.autocast:
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda")
+    return torch.autocast(DEVICE, torch.bfloat16)
 
 
 def by_length(rows: Sequence[Row], length: Callable[[Row], int], size: int) -> list[list[Row]]:
@@ -34,7 +35,12 @@ def fit(
     rate: float,
     for_int8: bool = True,
 ) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.01, fused=True)
+    learned = [(name, each) for name, each in network.named_parameters() if each.requires_grad]
+    groups = [
+        {"params": [each for name, each in learned if name.startswith(NEW_HEADS)], "lr": 8 * rate},
+        {"params": [each for name, each in learned if not name.startswith(NEW_HEADS)]},
+    ]
+    optimiser = torch.optim.AdamW(groups, rate, weight_decay=0.01, fused=True)
     steps, started = len(batches), time.monotonic()
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.06 * steps), 1 - step / steps)
@@ -50,7 +56,7 @@ def fit(
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
-        if step % max(steps // 5, 1) == 0:
+        if step % max(steps // 20, 1) == 0:
             seconds = time.monotonic() - started
             print(f"step {step} of {steps}: loss {loss.item():.3f}, {seconds:.0f} s", flush=True)
     network.eval()

@@ -19,6 +19,7 @@ from extraction.learned.network import unpack
 from extraction.learned.tagger import KINDS, TOPIC_WIDTH
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+DROPOUT = 0.1 if DEVICE == "cuda" else 0  # On a processor it is slow, and the epochs are few.
 VOCABULARY = 30_000
 SPAN = 63  # Tokens that are further apart count as this far.
 
@@ -46,7 +47,7 @@ class Base:
 
     def batch(self, rows: list[list[int]]) -> tuple[Tensor, Tensor]:
         """Token vectors, and which of them are not padding."""
-        ids = np.zeros((len(rows), -(-max(map(len, rows)) // 8) * 8), np.int64)
+        ids = np.zeros((len(rows), max(map(len, rows))), np.int64)
         for at, row in enumerate(rows):
             ids[at, : len(row)] = row
         on_device = torch.from_numpy(ids).to(DEVICE)
@@ -88,6 +89,13 @@ class _Linear(nn.Linear):
         return super().forward(states)
 
 
+def freeze(network: nn.Module, layers: int) -> None:
+    """Leaves the lowest layers as published, which saves two thirds of their time."""
+    lowest = ("places", "norm", "second", *(f"layers.{number}." for number in range(layers)))
+    for name, parameter in network.named_parameters():
+        parameter.requires_grad = not (layers and name.startswith(lowest))
+
+
 def train_for_int8(network: nn.Module) -> None:
     for module in network.modules():
         if isinstance(module, _Linear):
@@ -109,7 +117,7 @@ class _Layer(nn.Module):
         )
         self.mix, self.mix_norm = part("attention.output.dense"), part("attention.output.LayerNorm")
         self.up, self.down = part("intermediate.dense"), part("output.dense")
-        self.norm, self.dropout = part("output.LayerNorm"), nn.Dropout(0.1)
+        self.norm, self.dropout = part("output.LayerNorm"), nn.Dropout(DROPOUT)
         self.heads = base.config["num_attention_heads"]
         self.width = base.config["hidden_size"] // self.heads
         if positions is not None:

@@ -4,7 +4,7 @@ import copy
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import accumulate, combinations
 
 import numpy as np
 import torch
@@ -22,11 +22,12 @@ from benchmarks.training.examples import (
     relations_in,
 )
 from benchmarks.training.fitting import fit, half_precision, in_order
-from benchmarks.training.networks import DEVICE, Base, Bert, TaggerNetwork
+from benchmarks.training.networks import DEVICE, Base, Bert, TaggerNetwork, freeze
 from extraction.learned.inputs import Sentence, Turn
 from extraction.learned.tagger import KINDS
 
 GROUPS_PER_BATCH = 32
+WINDOWS_PER_PASS = 512 if DEVICE == "cuda" else 24
 SHARPNESS = 16
 
 
@@ -69,8 +70,9 @@ def lone_scene(groups: Sequence[Group]) -> Scene:
     return Scene([Turn([s.sentence.text], before=s.sentence.before) for s in said], said, related)
 
 
-def train(base: Base, examples: Examples, epochs: float) -> TaggerNetwork:
+def train(base: Base, examples: Examples, epochs: int, frozen: int) -> TaggerNetwork:
     network = TaggerNetwork(base).to(DEVICE)
+    freeze(network, frozen)
     published = copy.deepcopy(network).eval()
     scenes = [scene_of(history) for history in examples.histories]
 
@@ -85,12 +87,14 @@ def train(base: Base, examples: Examples, epochs: float) -> TaggerNetwork:
         kinds = [KINDS.index(said.kind) if said.kind else -100 for said in both.said]
         wanted = torch.tensor(kinds, device=DEVICE)
         loss = functional.cross_entropy(outputs[:, : len(KINDS)], wanted, label_smoothing=0.03)
+        loss = loss + 0.5 * _topic_loss(outputs[:, len(KINDS) :], both)
         # Staying near the published embedding keeps what it knows of the world.
-        known = embed(base, published, [said.sentence.text for said in both.said])
-        drift = 1 - functional.cosine_similarity(states, known).mean()
-        return loss + 0.5 * _topic_loss(outputs[:, len(KINDS) :], both) + drift
+        some = random.sample(range(len(both.said)), min(len(both.said), 48))
+        known = embed(base, published, [both.said[at].sentence.text for at in some])
+        return loss + 1 - functional.cosine_similarity(states[some], known).mean()
 
-    fit(network, random.choices(scenes, k=int(epochs * len(scenes))), loss_of, rate=1.2e-4)
+    order = [scene for _ in range(epochs) for scene in random.sample(scenes, len(scenes))]
+    fit(network, order, loss_of, rate=2e-4)
     return network
 
 
@@ -99,7 +103,7 @@ def embed(base: Base, network: Bert, texts: Sequence[str]) -> Tensor:
     """Unit vectors, each of a text by itself."""
     rows = [base.inputs.alone(text) for text in texts]
     vectors = torch.empty(len(rows), base.table.shape[1], device=DEVICE)
-    for chosen in in_order(rows, 1024):
+    for chosen in in_order(rows, 2 * WINDOWS_PER_PASS):
         tokens, mask = base.batch([rows[at] for at in chosen])
         with half_precision():
             vectors[chosen] = (network.states(tokens, mask) * mask[..., None]).sum(1).float()
@@ -120,16 +124,21 @@ def _varied(turn: Turn) -> Turn:
 def _sentences(base: Base, network: TaggerNetwork, turns: list[Turn]) -> tuple[Tensor, Tensor]:
     """Each sentence's outputs, and its mean state."""
     windows = [window for turn in turns for window in base.inputs.windows(turn)]
-    tokens, mask = base.batch([window.ids for window in windows])
-    owner = np.full(mask.shape, -1)
-    spans = [(row, span) for row, window in enumerate(windows) for span in window.spans]
-    for number, (row, (start, end)) in enumerate(spans):
-        owner[row, start:end] = number
-    owners = torch.from_numpy(owner).to(DEVICE)
-    states, owners = network.states(tokens, mask)[owners >= 0], owners[owners >= 0]
+    firsts = [0, *accumulate(len(window.spans) for window in windows)]
+    numbers, tokens = [], []
+    for chosen in in_order([window.ids for window in windows], WINDOWS_PER_PASS):
+        vectors, mask = base.batch([windows[at].ids for at in chosen])
+        owner = np.full(mask.shape, -1)
+        for row, at in enumerate(chosen):
+            for number, (start, end) in enumerate(windows[at].spans, firsts[at]):
+                owner[row, start:end] = number
+        owners = torch.from_numpy(owner).to(DEVICE)
+        tokens.append(network.states(vectors, mask)[owners >= 0])
+        numbers.append(owners[owners >= 0])
+    states, owners = torch.cat(tokens), torch.cat(numbers)
     both = torch.cat([network.heads(states).float(), states.float()], 1)
-    sums = both.new_zeros(len(spans), both.shape[1]).index_add(0, owners, both)
-    means = sums / owners.bincount()[:, None]
+    means = both.new_zeros(firsts[-1], both.shape[1]).index_add(0, owners, both)
+    means = means / owners.bincount()[:, None]
     return means[:, : -states.shape[1]], means[:, -states.shape[1] :]
 
 
