@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from typing import Any, NotRequired
+from typing import Any, NotRequired, cast
 
 from typing_extensions import TypedDict
 
@@ -81,24 +81,18 @@ def item_of(hit: Hit, compact: bool) -> Item:
         "trust": Trust(fact.trust).label,
         "relevance": hit.relevance,
     }
-    if fact.valid_to:
-        item["t_invalid"] = iso(fact.valid_to)
-    if fact.speaker:
-        item["speaker"] = fact.speaker
-    if fact.project:
-        item["project"] = fact.project
-    if fact.user_id:
-        item["user_id"] = fact.user_id
-    if metadata := json.loads(fact.metadata):
-        item["metadata"] = metadata
-    if fact.superseded_by:
-        item["superseded_by"] = fact.superseded_by
-    if fact.maybe_superseded_by:
-        item["maybe_superseded_by"] = fact.maybe_superseded_by
-    if fact.replaces:
-        item["replaces"] = fact.replaces
-    if fact.conflicts_with:
-        item["conflicts_with"] = fact.conflicts_with
+    optional = {
+        "t_invalid": fact.valid_to and iso(fact.valid_to),
+        "speaker": fact.speaker,
+        "project": fact.project,
+        "user_id": fact.user_id,
+        "metadata": json.loads(fact.metadata),
+        "superseded_by": fact.superseded_by,
+        "maybe_superseded_by": fact.maybe_superseded_by,
+        "replaces": fact.replaces,
+        "conflicts_with": fact.conflicts_with,
+    }
+    item.update(cast(Item, {name: value for name, value in optional.items() if value}))
     if not compact:
         _add_detail(item, hit)
     return item

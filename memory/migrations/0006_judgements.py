@@ -11,7 +11,7 @@ import accounts.isolation
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0002_end_users"),
-        ("memory", "0004_files_and_lists"),
+        ("memory", "0005_merges_by_project"),
     ]
 
     operations = [

@@ -23,7 +23,7 @@ READ_AGAIN = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memoryproject", "0004_sessions_and_names"), ("memory", "0005_judgements")]
+    dependencies = [("memoryproject", "0005_timelines_by_agent"), ("memory", "0006_judgements")]
 
     operations = [
         migrations.AlterField(
