@@ -14,6 +14,9 @@ from accounts.scope import NOBODY
 # The author of all that an end user says, so that "I" is one person whichever key stored it.
 END_USER = "0" * 32
 
+# As a project, it is stored for all projects, and recalls from all.
+EVERYWHERE = "*"
+
 
 class Trust(models.IntegerChoices):
     """Comes from the channel, never from an argument. Lower trust never ends higher trust."""
@@ -42,6 +45,8 @@ class Principal:
     projects: frozenset[str] | None = None
     tags: frozenset[str] | None = None
     default_project: str = ""
+    # That of the repository which a stdio server was started in. `default_project` comes first.
+    repository_project: str = ""
     # At the command line or on stdio: the caller has this machine's files, and needed no key.
     is_local: bool = False
 
@@ -80,6 +85,14 @@ class Principal:
             condition &= models.Q(**{f"{prefix}tags__contained_by": sorted(self.tags)})
         return condition
 
+    def project_for(self, named: str | None, tags: Iterable[str] = ()) -> str:
+        """Where a write goes. What is tagged `persona` is about the user, not the repository."""
+        in_repository = "" if "persona" in tags else self.repository_project
+        return named or self.default_project or in_repository
+
+    def may_use(self, project: str) -> bool:
+        return self.projects is None or project in self.projects
+
     def require_write(self) -> None:
         if self.read_only:
             raise Forbidden("This connection is read-only.")
@@ -89,8 +102,8 @@ class Principal:
             raise NotFound("user_id: nothing is stored for this end user.")
 
     def require_project(self, project: str) -> None:
-        if self.projects is not None and project not in self.projects:
-            allowed = ", ".join(sorted(self.projects))
+        if not self.may_use(project):
+            allowed = ", ".join(sorted(self.projects or ()))
             raise Forbidden(f"project: this key is limited to {allowed}, and must name one.")
 
     def require_tags(self, tags: Iterable[str]) -> None:

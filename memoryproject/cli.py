@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import json
 import os
 import sys
 import threading
@@ -19,7 +18,7 @@ NEED_THE_DATABASE = {"dbshell", "makemigrations", "migrate", "qcluster", "shell"
 STANDALONE = {
     "doctor": "memoryproject.client.doctor.command",
     "hook": "memoryproject.client.hooks.command",
-    "init": "memoryproject.client.hosts",
+    "init": "memoryproject.client.hosts.command",
 }
 HELP = ("help", "-h", "--help")
 
@@ -116,8 +115,9 @@ def _overview() -> str:
 
 
 def fail(failure: Failure) -> NoReturn:
-    report = {**failure.reply(), "exit_code": failure.exit_code}
-    print(json.dumps(report), file=sys.stderr)
+    from memoryproject.client.terminal import print_failure
+
+    print_failure(failure, sys.stderr)
     sys.exit(failure.exit_code)
 
 

@@ -8,19 +8,20 @@ import shutil
 import signal
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from uvicorn_worker import UvicornWorker
 
 from memoryproject.server.logs import Formatter
-from memoryproject.settings import SHUTDOWN_GRACE_SECONDS
+from memoryproject.settings import EMBEDDED, SHUTDOWN_GRACE_SECONDS
 
 ACCEPTED_AT_ONCE = 32
 OPEN_FILES = 8192
 METRICS_DIR = "PROMETHEUS_MULTIPROC_DIR"
 METRICS_PREFIX = "memory-metrics-"
+_while_working = ExitStack()
 
 
 class Worker(UvicornWorker):  # type: ignore[misc]
@@ -85,13 +86,20 @@ def on_exit(server: object) -> None:
 
 def post_worker_init(worker: object) -> None:
     """Models are loaded after the fork, and without holding up the first request."""
+    from memoryproject.client.hooks.listener import answering_hooks
     from memoryproject.operations.jobs.runner import MODELS
 
     gc.set_threshold(50_000)  # As `cli.main` does, which gunicorn does not pass through.
     for model in MODELS:
         model.start()
+    if EMBEDDED:  # Then the agents are on this machine.
+        _while_working.enter_context(answering_hooks())
     # uvicorn raises the signal again once it has stopped. Dying of it would skip `atexit`.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+
+
+def worker_exit(server: object, worker: object) -> None:
+    _while_working.close()
 
 
 wsgi_app = "memoryproject.asgi:application"

@@ -5,6 +5,7 @@ import fcntl
 import logging
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -36,6 +37,14 @@ def _require_leave() -> None:
         raise Unavailable(f"{NOT_DOWNLOADED}.")
 
 
+def _announce(text: str) -> None:
+    """On a terminal, the libraries' progress bars follow."""
+    if sys.stderr.isatty():
+        print(text, file=sys.stderr)
+    else:
+        logger.info(text)
+
+
 def hub_file(model: str, name: str) -> Path:
     """A file of a Hugging Face model. `model` may also be a folder on this machine."""
     if Path(model).is_dir():
@@ -50,7 +59,7 @@ def hub_file(model: str, name: str) -> Path:
     _require_leave()
     from huggingface_hub import hf_hub_download
 
-    logger.info("Downloading %s of %s.", name, model)
+    _announce(f"Downloading {name} of {model}.")
     return Path(hf_hub_download(model, name, revision=REVISIONS.get(model), cache_dir=cache))
 
 
@@ -69,7 +78,7 @@ def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) ->
         with (prefix.parent / f"{name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not complete.exists():
-                logger.info("Downloading %s from conda-forge.", ", ".join(specs))
+                _announce(f"Downloading {', '.join(specs)} from conda-forge.")
                 # Packages embed their own path, so this cannot be built aside and renamed.
                 shutil.rmtree(prefix, ignore_errors=True)
                 asyncio.run((_unpack if data_only else _install)(prefix, specs))
@@ -89,7 +98,7 @@ async def _install(prefix: Path, specs: Sequence[str]) -> None:
     gateway = rattler.Gateway(cache_dir=packages / "repodata")
     platform = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], specs, gateway, virtual_packages=platform)
-    await rattler.install(records, prefix, cache_dir=packages, show_progress=False)
+    await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
 
 
 async def _unpack(prefix: Path, specs: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from django.utils import timezone
 
 from accounts import prepared
-from accounts.principal import Principal
+from accounts.principal import EVERYWHERE, Principal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +19,8 @@ class Filters:
     asked_at: datetime
     valid_at: datetime | None = None
     project: str = ""
+    # With a project: also the facts that hold everywhere.
+    everywhere: bool = False
     thread: str = ""
     thread_prefix: str = ""  # An agent's threads all begin with its id.
     metadata: tuple[tuple[str, Any], ...] = ()
@@ -67,10 +69,16 @@ class Filters:
             (f"{row}.tenant_id = %(tenant)s", True),
             (f"{row}.project = ANY(%(projects)s::text[])", self.reader.projects is not None),
             (f"{row}.tags <@ %(tags)s::text[]", self.reader.tags is not None),
-            (f"{row}.project = %(project)s", self.project),
+            (self._in_project(row), self.project),
             (f"{row}.thread = %(thread)s", self.thread),
             (f"starts_with({row}.thread, %(thread_prefix)s)", self.thread_prefix),
         )
+
+    def _in_project(self, row: str) -> str:
+        if not self.everywhere:
+            return f"{row}.project = %(project)s"
+        return f"""({row}.project IN (%(project)s, '{EVERYWHERE}')
+                    OR {row}.project = '' AND 'persona' = ANY({row}.tags))"""
 
     def counts(self, passage_id: str) -> str:
         """A condition on the passages that say how rare a word, or how usual a cosine, is.

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from extraction.files.outline import LONGEST_HEADING
 from extraction.transcripts.branches import Branches
 from extraction.transcripts.noise import words_of
-from extraction.transcripts.projects import project_of, repository_of
+from extraction.transcripts.projects import project_of
 from memory.redaction import redact, storable
 
 if TYPE_CHECKING:
@@ -57,7 +57,6 @@ class Transcript:
     # Where the reader is. Some formats say these once, for all the lines that follow.
     thread: str = ""
     project: str = ""
-    root: Path | None = None  # of the project's repository, if that is on this machine
     folder: str = ""  # where the session started
     position: int = 0
     line: int = 0
@@ -78,8 +77,6 @@ class Transcript:
         if not self.project and isinstance(folder, str):
             self.project = label(project_of(folder, local=self.local))
             self.folder = folder
-            if self.local and Path(folder).is_absolute():
-                self.root = repository_of(Path(folder))
 
     def say(self, speaker: str, text: str, *, key: object, at: datetime | None) -> None:
         """Keeps a turn unless it is noise. `key` must stay the same as the transcript grows."""

@@ -22,7 +22,7 @@ DERIVED = {
 # These may quote any text, so every erasure empties them. They are not exported.
 TRANSIENT = {"memoryproject.AppSession", "retrieval.LoggedQuery"}
 # These mean nothing in another store: work in hand, and paths on this machine.
-LOCAL = {"memory.Repository", "memoryproject.ExtractionTask"}
+LOCAL = {"memory.KnownCheckout", "memory.Repository", "memoryproject.ExtractionTask"}
 # They hold no text, belong to this store, and outlive even the erasure of their tenant.
 PERMANENT = {"memory.Clock", "memory.Ledger"}
 # These link to no source. Entities go with their last fact, the rest with the tenant.
@@ -33,6 +33,7 @@ UNSOURCED = {
     "memory.Agent",
     "memory.Thread",
     "memory.Repository",
+    "memory.KnownCheckout",
     "memory.Tombstone",
 }
 

@@ -20,7 +20,7 @@ from memory.models.graph import Clustering, Mention, Triple
 from memory.models.judgements import Classification, Judgement
 from memory.models.lifecycle import Decay, Ruling
 from memory.models.receipts import Receipt
-from memory.models.repositories import Repository
+from memory.models.repositories import KnownCheckout, Repository
 
 __all__ = [
     "Agent",
@@ -40,6 +40,7 @@ __all__ = [
     "Form",
     "Invalidation",
     "Judgement",
+    "KnownCheckout",
     "Ledger",
     "Mention",
     "Merge",

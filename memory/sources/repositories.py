@@ -1,8 +1,10 @@
 """Records where projects' repositories are."""
 
+from django.db import connection
+
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from memory.models import Repository
+from memory.models import KnownCheckout, Repository
 from memory.redaction import redact
 
 
@@ -17,3 +19,17 @@ def record(actor: Principal, project: str, root: str) -> None:
             unique_fields=["tenant", "project"],
             update_fields=["root"],
         )
+
+
+def lock_checkouts(actor: Principal) -> None:
+    """Until the transaction ends, or two repositories that start at once could take one name."""
+    with connection.cursor() as cursor:
+        name = f"checkouts {actor.tenant_id}"
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [name])
+
+
+def keep(actor: Principal, checkout: KnownCheckout) -> None:
+    """A caller who may not write to its project leaves no trace."""
+    if not actor.read_only and actor.may_use(checkout.project):
+        checkout.tenant_id = actor.tenant_id
+        checkout.save()

@@ -1,14 +1,11 @@
 """What the commands that start without Django share. Each has a `main(arguments)`."""
 
 import argparse
-import json
 import sys
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from accounts.errors import Invalid
-from memory.redaction import redact
 
 
 class Parser(argparse.ArgumentParser):
@@ -17,11 +14,9 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--tenant", default="local", metavar="SLUG", help="By default, local.")
 
     def error(self, message: str) -> NoReturn:
+        from memory.redaction import redact  # Slow, and every hook imports this module.
+
         raise Invalid(f"{redact(message)}.", guidance=f"See `{self.prog} --help`.")
-
-
-def print_reply(reply: Mapping[str, Any]) -> None:
-    print(json.dumps(reply, indent=2 if sys.stdout.isatty() else None), flush=True)
 
 
 def own_command() -> list[str]:

@@ -5,7 +5,6 @@ point neither loses nor doubles one.
 """
 
 import fcntl
-import hashlib
 import json
 import os
 import tempfile
@@ -18,10 +17,11 @@ from typing import Any, Protocol
 
 from accounts.errors import Conflict, Failure, Forbidden, Internal, Invalid, TooLarge
 from memory.redaction import redact
-from memoryproject.datafolder import locations
+from memoryproject.datafolder.locations import hooks_dir, local_name, make_private
 
 # With these, waiting would not help, and would hold up every later turn.
 REFUSALS = (Conflict, Forbidden, Internal, Invalid, TooLarge)
+CHECKOUT = ".checkout"  # Beside a file of turns: the arguments of `find_project`.
 
 
 class Memory(Protocol):
@@ -41,14 +41,18 @@ class Spool:
 
     @classmethod
     def of(cls, memory: Memory) -> "Spool":
-        return cls(locations.data_dir() / "hooks" / memory.name)
+        return cls(hooks_dir() / memory.name)
 
     @classmethod
     def of_tenant(cls, slug: str) -> "Spool":
-        return cls(locations.data_dir() / "hooks" / local_name(slug))
+        return cls(hooks_dir() / local_name(slug))
 
-    def add(self, lines: Sequence[str]) -> None:
-        _write(self._new_name("waiting"), lines)
+    def add(self, lines: Sequence[str], checkout: Mapping[str, Any] | None = None) -> None:
+        """Only the memory knows the project of a `checkout`, and is asked on delivery."""
+        file = self._new_name("waiting")
+        if checkout:
+            write_lines(file.with_suffix(CHECKOUT), [json.dumps(checkout)])
+        write_lines(file, lines)
 
     def waiting(self) -> list[Path]:
         return sorted(self.path.glob("waiting/*.jsonl"))
@@ -60,8 +64,10 @@ class Spool:
     def try_refused_again(self) -> None:
         with locked(self.path / "delivery.lock"):
             for file in self.refused():
-                file.rename(make_private(self.path / "waiting") / file.name)
-                file.with_suffix(".why").unlink(missing_ok=True)
+                again = make_private(self.path / "waiting") / file.name
+                _copy_checkout(file, again)
+                file.rename(again)
+                _remove(file)
 
     def discard(self, is_erased: Callable[[dict[str, object]], bool]) -> None:
         """Drops turns, waiting or refused. A damaged one is offered as having no arguments."""
@@ -77,10 +83,9 @@ class Spool:
         with locked(self.path / "delivery.lock"):
             for file in [*self.waiting(), *self.refused()]:
                 if kept := list(filter(stays, lines_of(file))):
-                    _write(file, kept)
+                    write_lines(file, kept)
                 else:
-                    file.unlink()
-                    file.with_suffix(".why").unlink(missing_ok=True)
+                    _remove(file)
 
     def deliver(self, memory: Memory) -> None:
         """Oldest first, and one process at a time, since a thread's order is that of arrival."""
@@ -92,34 +97,40 @@ class Spool:
             memory.finish()
 
     def _deliver_file(self, file: Path, memory: Memory) -> None:
-        lines = lines_of(file)
+        lines, place = lines_of(file), dict[str, object]()
         for done, line in enumerate(lines):
             try:
-                memory.call("capture", _arguments(line))
+                place = place or _place_of(file, memory)
+                memory.call("capture", _arguments(line) | place)
             except REFUSALS as refusal:
                 aside = self._new_name("refused")
-                _write(aside.with_suffix(".why"), [redact(str(refusal))])
-                _write(aside, [line])
+                write_lines(aside.with_suffix(".why"), [redact(str(refusal))])
+                _copy_checkout(file, aside)
+                write_lines(aside, [line])
             except Failure:
                 # Under a rate limit, starting from the top each time would never reach the end.
-                _write(file, lines[done:])
+                write_lines(file, lines[done:])
                 raise
-        file.unlink()
+        _remove(file)
 
     def _new_name(self, folder: str) -> Path:
         return self.path / folder / f"{time.time_ns()}-{os.urandom(4).hex()}.jsonl"
 
 
-def local_name(tenant: str) -> str:
-    return f"local-{_digest(tenant, os.environ.get('DATABASE_URL', '').strip())}"
+def _place_of(file: Path, memory: Memory) -> dict[str, object]:
+    if not (checkout := file.with_suffix(CHECKOUT)).exists():
+        return {}
+    return {"project": memory.call("find_project", _arguments(checkout.read_text()))["result"]}
 
 
-def remote_name(url: str, key: str) -> str:
-    return f"remote-{_digest(url, key)}"
+def _copy_checkout(file: Path, to: Path) -> None:
+    if (checkout := file.with_suffix(CHECKOUT)).exists():
+        write_lines(to.with_suffix(CHECKOUT), lines_of(checkout))
 
 
-def _digest(*parts: str) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+def _remove(file: Path) -> None:
+    for suffix in (file.suffix, CHECKOUT, ".why"):
+        file.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def lines_of(file: Path) -> list[str]:
@@ -134,15 +145,7 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-def make_private(folder: Path) -> Path:
-    """Only what is under hooks/ is closed: under root, PostgreSQL has to enter the data folder."""
-    if folder.name != "hooks" and not folder.parent.exists():
-        make_private(folder.parent)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
-
-
-def _write(path: Path, lines: Sequence[str]) -> None:
+def write_lines(path: Path, lines: Sequence[str]) -> None:
     """Whole or not at all, and readable by its owner alone."""
     descriptor, draft = tempfile.mkstemp(dir=make_private(path.parent), prefix=".")
     try:

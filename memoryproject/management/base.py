@@ -1,7 +1,6 @@
-"""What our commands share: JSON on stdout, failures as JSON on stderr, and flags from schemas."""
+"""What our commands share: replies on stdout, failures on stderr, and flags from schemas."""
 
 import argparse
-import json
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,7 +12,8 @@ from accounts.errors import Invalid
 from accounts.models import Membership
 from accounts.principal import Principal
 from accounts.tenants import LOCAL, owner_of, principal_of
-from memory.redaction import printable, redact
+from memory.redaction import redact
+from memoryproject.client.terminal import print_reply
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.server import store
 
@@ -36,8 +36,7 @@ class Command(BaseCommand):
         return parser
 
     def print(self, reply: Mapping[str, Any]) -> None:
-        indent = 2 if self.stdout.isatty() else None
-        self.stdout.write(printable(json.dumps(reply, indent=indent, ensure_ascii=indent is None)))
+        print_reply(reply, self.stdout)
 
 
 def add_tenant_flag(parser: argparse.ArgumentParser, default: str = LOCAL) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -30,11 +31,13 @@ def serve(toolset: Toolset, identify: Identify, *, read_only: bool, inbox: Path 
 
     def load() -> None:
         """In one thread, since several that import the same modules get in each other's way."""
+        import_module("memoryproject.client.hooks.listener")
         import_module("memoryproject.server.inbox")
         import_module("memoryproject.server.background")
         _ = toolset.by_name
 
     def start(running: ExitStack) -> None:
+        from memoryproject.client.hooks.listener import answering_hooks
         from memoryproject.server.background import BackgroundWorker
         from memoryproject.server.inbox import Inbox
         from retrieval.embedders import embedder
@@ -43,9 +46,10 @@ def serve(toolset: Toolset, identify: Identify, *, read_only: bool, inbox: Path 
         worker.start()
         running.callback(worker.stop, EXIT_TIMEOUT)
         embedder.start()
-        running.enter_context(Inbox(inbox, identify))
+        running.enter_context(Inbox(inbox, lambda: replace(identify(), repository_project="")))
         if not read_only:
             running.enter_context(toolset.alongside(identify))
+            running.enter_context(answering_hooks())
 
     async def run() -> None:
         started = anyio.Event()

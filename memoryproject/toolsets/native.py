@@ -11,6 +11,7 @@ from memoryproject.operations.imports.capture import capture
 from memoryproject.operations.recall.context import assemble_context
 from memoryproject.operations.recall.explain import explain
 from memoryproject.operations.recall.listings import list_facts, list_sources
+from memoryproject.operations.write.checkouts import find_project
 from memoryproject.operations.write.extract import extract
 from memoryproject.operations.write.ingest import ingest
 from memoryproject.operations.write.invalidate import invalidate
@@ -26,6 +27,6 @@ TOOLS = {tool.name: tool for tool in _ALL}
 # These are not for an agent to decide, so they have routes and commands, and are not tools.
 _FOR_PEOPLE: list[Operation[Any, Any]] = [
     *(list_proposals, decide_proposal, erase, lift_tombstones, redact),
-    *(locate_project, capture, list_facts, list_sources),
+    *(find_project, locate_project, capture, list_facts, list_sources),
 ]
 OPERATIONS = TOOLS | {operation.name: operation for operation in _FOR_PEOPLE}

@@ -43,6 +43,7 @@ class Installation:
 
     def __exit__(self, *error):
         self.stop()
+        shutil.rmtree(self.folder.path / "hooks", ignore_errors=True)  # Their process then leaves.
         if self.folder.path.exists():
             eventually(lambda: not self.folder.is_held("watcher"))
         shutil.rmtree(self.path)

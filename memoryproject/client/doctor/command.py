@@ -4,13 +4,16 @@ It says how to mend what is wrong, exits 1 if a check failed, and changes nothin
 """
 
 import os
+import sys
 from dataclasses import asdict
 
 from accounts.errors import Misconfigured
 from memoryproject.client.doctor import connections, spools
 from memoryproject.client.doctor.findings import FIX, Finding, examine
-from memoryproject.client.hooks.clients import URL, start_django
-from memoryproject.client.standalone import Parser, print_reply
+from memoryproject.client.hooks.address import URL
+from memoryproject.client.hooks.clients import start_django
+from memoryproject.client.standalone import Parser
+from memoryproject.client.terminal import print_reply
 from memoryproject.datafolder import locations
 
 STORE_CHECKS = ("database", "migrations", "worker", "models")
@@ -38,7 +41,7 @@ def report(findings: dict[str, Finding]) -> None:
         for name, finding in findings.items()
     ]
     is_well = all(finding.state == "ok" for finding in findings.values())
-    print_reply({"status": "success" if is_well else "partial", "result": result})
+    print_reply({"status": "success" if is_well else "partial", "result": result}, sys.stdout)
     for name, finding in findings.items():
         if finding.state == "failed":
             raise Misconfigured(f"{name}: {finding.detail}", guidance=finding.mend)

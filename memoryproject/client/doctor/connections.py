@@ -7,7 +7,8 @@ from typing import TextIO, cast
 
 from accounts.errors import Unauthenticated
 from memoryproject.client.doctor.findings import Finding
-from memoryproject.client.hooks.clients import KEY, chosen_memory, server_url
+from memoryproject.client.hooks.address import KEY, server_url
+from memoryproject.client.hooks.clients import chosen_memory
 from memoryproject.client.standalone import own_command
 
 HANDSHAKE_SECONDS = 60

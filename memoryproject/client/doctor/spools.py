@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from memoryproject.client.doctor.findings import FIX, Finding
+from memoryproject.client.hooks import capture
 from memoryproject.client.hooks.clients import chosen_memory
 from memoryproject.datafolder.spool import Spool, lines_of
 
@@ -10,6 +11,8 @@ from memoryproject.datafolder.spool import Spool, lines_of
 def check(tenant: str, *, fix: bool) -> Finding:
     memory = chosen_memory(tenant)
     spool = Spool.of(memory)
+    if fix:
+        capture.finish_due(spool)
     if fix and (spool.waiting() or spool.refused()):
         spool.try_refused_again()
         spool.deliver(memory)
@@ -17,6 +20,9 @@ def check(tenant: str, *, fix: bool) -> Finding:
         why = " ".join(lines_of(refused[-1].with_suffix(".why")))
         mend = f"Mend the cause and run {FIX}, or delete them from {refused[-1].parent}."
         return Finding("failed", f"Captured turns that were refused: {len(refused)}. {why}", mend)
+    if (trouble := capture.trouble_file(spool)).exists():
+        mend = "If the host has been updated, update Memory MCP; then import its transcripts."
+        return Finding("warning", f"The latest capture failed: {trouble.read_text().strip()}", mend)
     if waiting := _waiting_turns(spool):
         mend = f"The next hook delivers them, and {FIX} does so now."
         return Finding("warning", f"Captured turns that are waiting: {waiting}.", mend)

@@ -1,43 +1,30 @@
 """The memory that hooks talk to: a server if one is named, and otherwise the local store."""
 
-import os
-import re
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from accounts.errors import Failure, Misconfigured, Unavailable
-from memoryproject.datafolder.spool import Memory, local_name, remote_name
+from accounts.loopback import is_this_machine
+from memoryproject.client.hooks.address import URL, server_key, server_url
+from memoryproject.datafolder.locations import local_name, remote_name
+from memoryproject.datafolder.spool import Memory
 
 if TYPE_CHECKING:
     import httpx2
 
     from accounts.principal import Principal
 
-URL, KEY = "MEMORY_MCP_URL", "MEMORY_MCP_API_KEY"
 REQUEST_SECONDS = 30
 _starting_django = threading.Lock()
 
 
 def chosen_memory(tenant: str) -> Memory:
-    if not (url := server_url()):
-        return LocalMemory(tenant)
-    key = os.environ.get(KEY, "").strip()
-    if not re.fullmatch(r"[!-~]+", key):
-        raise Misconfigured(
-            f"{KEY}: must hold a key, since {URL} is set.",
-            guidance="Make one on the server with `memory_mcp keys create`.",
-        )
-    return RemoteMemory(url, key)
-
-
-def server_url() -> str:
-    url = os.environ.get(URL, "").strip().rstrip("/").removesuffix("/mcp").removesuffix("/api/v1")
-    if url and not re.fullmatch(r"https?://[^\s/@?#]+(?:/[^\s?#]*)?", url):
-        raise Misconfigured(f"{URL}: must look like https://memory.example.com.")
-    return url
+    return RemoteMemory(url, server_key()) if (url := server_url()) else LocalMemory(tenant)
 
 
 @dataclass(frozen=True)
@@ -69,7 +56,15 @@ class RemoteMemory:
         import httpx2
 
         headers = {"Authorization": f"Bearer {self.key}"}
-        return httpx2.Client(headers=headers, timeout=REQUEST_SECONDS)
+        # Given a transport, the client uses no proxy, which would be sent the key in the clear.
+        direct = httpx2.HTTPTransport() if is_this_machine(self.url) else None
+        try:
+            return httpx2.Client(headers=headers, timeout=REQUEST_SECONDS, transport=direct)
+        except (ValueError, httpx2.InvalidURL) as error:
+            raise Misconfigured(
+                "A proxy in the environment must begin with http://, https:// or socks5://.",
+                guidance="Check ALL_PROXY, HTTPS_PROXY and HTTP_PROXY, in either case.",
+            ) from error
 
     def _reply(self, response: "httpx2.Response") -> Mapping[str, Any]:
         try:
@@ -100,39 +95,48 @@ class LocalMemory:
         return local_name(self.tenant)
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
-        caller = self._caller
-        from memoryproject.toolsets.native import OPERATIONS
+        with self._caller() as caller:
+            from memoryproject.toolsets.native import OPERATIONS
 
-        reply: Mapping[str, Any] = OPERATIONS[tool](caller, arguments)
+            reply: Mapping[str, Any] = OPERATIONS[tool](caller, arguments)
         return reply
 
     def finish(self) -> None:
-        tenant_id = self._caller.tenant_id
-        from memoryproject.operations.framework.errors import translate_errors
-        from memoryproject.operations.jobs import runner
+        with self._caller() as caller:
+            from memoryproject.operations.jobs import runner
 
-        with translate_errors():
-            while runner.work(tenant_id):
+            while runner.work(caller.tenant_id):
                 pass
 
-    @cached_property
-    def _caller(self) -> "Principal":
-        start_django()
+    @contextmanager
+    def _caller(self) -> Iterator["Principal"]:
+        """Each hook has a thread of its own, which gives its connection back."""
+        start_django(pooled=True)
+        from django.db import connection
+
         from accounts.tenants import owner_of, principal_of
         from memoryproject.operations.framework.errors import translate_errors
+        from memoryproject.server import store
+
+        with translate_errors(), closing(connection):
+            store.open_store()
+            yield replace(principal_of(owner_of(self.tenant)), is_local=True)
+
+
+def start_django(*, pooled: bool = False) -> None:
+    """In a server it has been started already. Any other process does its own jobs."""
+    with _starting_django:
+        import django
+        from django.apps import apps
+
+        if apps.ready:
+            return
+        django.setup()
         from memoryproject.operations.jobs import jobs
         from memoryproject.server import store
 
         jobs.keep_work_here(lambda tenant_id: None)
-        with translate_errors():
-            store.open_store()
-            return principal_of(owner_of(self.tenant))
-
-
-def start_django() -> None:
-    import django
-    from django.apps import apps
-
-    with _starting_django:
-        if not apps.ready:
-            django.setup()
+        if pooled:
+            store.use_pool()
+            # Under the lock, since threads that import the same modules get in each other's way.
+            import_module("memoryproject.toolsets.native")

@@ -6,14 +6,14 @@ It reads the host's JSON on standard input, and always exits 0.
 import argparse
 import json
 import os
-import select
-import subprocess
+import signal
+import socket
 import sys
-import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from accounts.errors import Failure, Internal, Invalid, Unavailable
+from memoryproject.client.hooks import sockets
 from memoryproject.client.standalone import Parser
 
 SECONDS = 5
@@ -21,10 +21,9 @@ SECONDS = 5
 
 def main(arguments: list[str]) -> None:
     try:
-        report = _ask(arguments)
+        report = _ask(_read_flags(arguments))
     except Exception as error:  # A host reads any other exit code as an error, and 2 as a veto.
-        failure = error if isinstance(error, Failure) else Internal(f"Unexpected {error!r}.")
-        report = {"output": None, "error": failure.reply()}
+        report = {"output": None, "error": as_failure(error).reply()}
     for descriptor, said in ((1, report["output"]), (2, report["error"])):
         if said:
             # Unbuffered, or a host that has stopped listening would make the exit itself fail.
@@ -32,7 +31,15 @@ def main(arguments: list[str]) -> None:
                 os.write(descriptor, f"{json.dumps(said)}\n".encode())
 
 
-def read_flags(arguments: list[str]) -> argparse.Namespace:
+def as_failure(error: Exception) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    if isinstance(error, OSError):
+        return Internal(f"{error}.", guidance="Check MEMORY_DATA_DIR and the disk.")
+    return Internal(f"Unexpected {type(error).__name__}.", guidance="Run `memory_mcp doctor`.")
+
+
+def _read_flags(arguments: list[str]) -> argparse.Namespace:
     parser = Parser("hook", __doc__)
     parser.add_argument(
         "--timeout",
@@ -47,32 +54,57 @@ def read_flags(arguments: list[str]) -> argparse.Namespace:
     return flags
 
 
-def _ask(arguments: list[str]) -> dict[str, Any]:
-    """Another process does the work. So nothing can hold this one, or is cut short with it."""
-    timeout = read_flags(arguments).timeout
+def _ask(flags: argparse.Namespace) -> dict[str, Any]:
+    """A warm process does the work. So this one imports little, and nothing can hold it."""
     if sys.stdin.isatty():
         raise Invalid("A host's JSON is expected on stdin.", guidance="See `memory_mcp init`.")
-    ours, theirs = os.pipe()
-    subprocess.Popen(
-        [sys.executable, "-P", "-m", "memoryproject.client.hooks.process", str(theirs), *arguments],
-        # The host waits for as long as anyone holds its pipes.
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        pass_fds=[theirs],
-        start_new_session=True,
-    )
-    os.close(theirs)
-    return dict(json.loads(_read_until(ours, time.monotonic() + timeout)))
+    signal.signal(signal.SIGALRM, _give_up)
+    signal.setitimer(signal.ITIMER_REAL, flags.timeout)
+    try:
+        sent = sys.stdin.buffer.read()
+        header = json.dumps(vars(flags) | {"cwd": _working_folder()})
+        group = sockets.chosen_group()
+        with sockets.connect(group) or _start_resident(group) as connection:
+            connection.settimeout(None)
+            connection.sendall(header.encode() + b"\n" + sent)
+            connection.shutdown(socket.SHUT_WR)
+            answer = connection.makefile("rb").read()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    if not answer.strip():
+        raise Unavailable("The process that answers hooks has stopped; the next hook starts one.")
+    return dict(json.loads(answer))
 
 
-def _read_until(pipe: int, deadline: float) -> bytes:
-    with os.fdopen(pipe, "rb", buffering=0) as source:
-        heard = b""
-        while select.select([source], [], [], max(deadline - time.monotonic(), 0))[0]:
-            if not (chunk := source.read(2**16)):
-                return heard
-            heard += chunk
+def _give_up(number: int, frame: object) -> NoReturn:
     raise Unavailable(
         "Memory did not answer in time, so the host goes on without it.",
         guidance="Nothing is lost. If it keeps happening, run `memory_mcp doctor`.",
     )
+
+
+def _working_folder() -> str:
+    with suppress(FileNotFoundError):  # The agent may have deleted it.
+        return os.getcwd()  # noqa: PTH109
+    return "/"
+
+
+def _start_resident(group: str) -> socket.socket:
+    """It inherits a socket that we have already connected to, so there is no wait for one."""
+    import subprocess
+
+    listener, path = sockets.listen(group, sockets.RESIDENT)
+    with listener:
+        connection = socket.socket(socket.AF_UNIX)
+        connection.connect(str(path))
+        module = "memoryproject.client.hooks.resident"
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", module, str(listener.fileno()), str(path), group],
+            stdin=subprocess.DEVNULL,
+            # The host waits for as long as anyone holds its pipes.
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[listener.fileno()],
+            start_new_session=True,
+        )
+    return connection

@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from extraction.transcripts.noise import RECALL_TAG, words_of
-from extraction.transcripts.projects import project_of
-from extraction.transcripts.turns import label
 from memory.redaction import redact
 from memoryproject.client.hooks.events import Event, Occasion
 from memoryproject.client.hooks.sessions import LOST_CONTEXT, mark_of
@@ -27,8 +25,7 @@ NEAR_THE_BEST = 0.8
 TOKENS_PER_ITEM = 700
 
 
-def items_for(event: Event, memory: Memory, shown: Collection[str]) -> list[Item]:
-    project = label(project_of(event.folder, local=True))
+def items_for(event: Event, project: str, memory: Memory, shown: Collection[str]) -> list[Item]:
     if event.occasion is Occasion.START:
         items, most, room = _to_start_with(project, memory), ITEMS_AT_START, ROOM_AT_START
     else:
@@ -77,8 +74,9 @@ def _answers(prompt: str, project: str, memory: Memory) -> list[Item]:
 
 def _context(memory: Memory, asked: Item, project: str, budget: int) -> Mapping[str, Any]:
     """Only an item in full lists every fact that its content holds."""
-    limits = {"project": project, "budget": budget, "max_tokens": TOKENS_PER_ITEM * budget}
-    return memory.call("assemble_context", {**asked, **limits, "compact": False})
+    scope = {"project": project, "everywhere": True}
+    limits = {"budget": budget, "max_tokens": TOKENS_PER_ITEM * budget}
+    return memory.call("assemble_context", {**asked, **scope, **limits, "compact": False})
 
 
 def _line(item: Item) -> str:

@@ -1,15 +1,18 @@
 """What has been captured from each session and shown to it. Losing this loses no memory."""
 
 import hashlib
+import json
 import time
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from memoryproject.datafolder.spool import locked, make_private
+from memoryproject.datafolder.locations import make_private
+from memoryproject.datafolder.spool import Spool, locked
 
 Ledger = Literal["captured", "shown"]
+Value = Literal["project", "bookmark"]
 KEPT_SECONDS = 60 * 24 * 3600
 # "shown" holds what the model has before it: the ids of injected facts, the marks of the session's
 # own turns, and this word once the earlier turns have gone.
@@ -22,8 +25,8 @@ def mark_of(name: str) -> str:
 
 
 class Session:
-    def __init__(self, folder: Path, session_id: str) -> None:
-        self._stem = folder / mark_of(session_id)
+    def __init__(self, spool: Spool, session_id: str) -> None:
+        self._stem = spool.path / "sessions" / mark_of(session_id)
 
     def capturing(self) -> AbstractContextManager[None]:
         return locked(self._file("captured"))
@@ -39,6 +42,15 @@ class Session:
         with self._file(ledger).open("a") as file:
             file.writelines(f"{key}\n" for key in keys)
 
+    def saved(self, name: Value) -> Any:
+        with suppress(FileNotFoundError, ValueError):  # Half-written, it is as good as none.
+            return json.loads(self._file(name).read_bytes())
+        return None
+
+    def save(self, name: Value, value: object) -> None:
+        make_private(self._stem.parent)
+        self._file(name).write_text(json.dumps(value))
+
     def lose_context(self) -> None:
         self._file("shown").unlink(missing_ok=True)
         self.note("shown", [LOST_CONTEXT])
@@ -53,5 +65,5 @@ class Session:
                 ):
                     file.unlink()
 
-    def _file(self, ledger: Ledger) -> Path:
-        return self._stem.with_suffix(f".{ledger}")
+    def _file(self, name: Ledger | Value) -> Path:
+        return self._stem.with_suffix(f".{name}")

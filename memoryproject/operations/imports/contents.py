@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from accounts.errors import Invalid, TooLarge
@@ -15,10 +15,12 @@ from extraction.transcripts.formats import take_opening
 from memory.clock import writing
 from memory.export.file_format import is_export
 from memory.redaction import redact
-from memory.sources import removals, repositories
+from memory.sources import removals
 from memory.sources.drafts import Draft
 from memoryproject.operations.imports import documents, episode_lines, unpacking
+from memoryproject.operations.imports.erased import unerased
 from memoryproject.operations.imports.files import File, Tally
+from memoryproject.operations.write.repositories import project_of_session
 
 SUFFIXES = formats.SUFFIXES | episode_lines.SUFFIXES | {".json", ".zip", unpacking.ZSTD_SUFFIX}
 
@@ -128,14 +130,20 @@ def _turns(actor: Principal, file: File, transcript: Transcript, tally: Tally) -
         tally.problem(file.name, problem)
     if transcript.skipped:
         tally.warn(file.name, f"Entries of an unknown kind were skipped: {transcript.skipped}.")
-    if transcript.root:
-        repositories.record(actor, transcript.project, str(transcript.root))
-    for draft in transcript.drafts:
-        draft.project = draft.project or redact(actor.default_project)
+    project = actor.default_project
+    if transcript.project:
+        project = project_of_session(actor, transcript.folder, local=file.is_local)
+    drafts: Iterable[Draft] = transcript.drafts
+    if transcript.project not in ("", project):
+        tally.warn(file.name, f"Its turns are in the project {project}.")
+        # They may have been stored, and then erased, under their folder's name.
+        drafts = unerased(actor, list(drafts))
+    for draft in drafts:
+        draft.project = redact(project)
         yield draft
     if taken_back := [turn.draft() for turn in transcript.taken_back]:
         for draft in taken_back:
-            draft.project = draft.project or redact(actor.default_project)
+            draft.project = redact(project)
             draft.tags = sorted(set(file.tags))
         with writing(actor) as write:
             tally.totals["ended"] += removals.take_back(write, taken_back)

@@ -20,12 +20,13 @@ from memoryproject.operations.recall.context import FactTypeName
 from memoryproject.operations.recall.tenant_state import state_of
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
+from retrieval.projects import in_project
 
 OPENING = 300  # characters
 
 
 class ListingArguments(PagingByCursor):
-    project: Label | None = Field(None, description="Only this project.")
+    project: Label | None = Field(None, description="Only this project; * for all.")
     thread: Label | None = Field(None, description="Only this conversation.")
     metadata: Metadata = Field({}, description="Only what has all of these pairs.")
     fact_types: Many[FactTypeName] = Field([], description="Only facts of these types.")
@@ -36,14 +37,11 @@ class ListingArguments(PagingByCursor):
     window_end: Moment | None = Field(None, description="Only facts that began before this.")
 
     def filters(self, reader: Principal) -> Filters:
-        if self.project:
-            reader.require_project(self.project)
         present = state_of(reader).present
         return replace(
-            present,
+            in_project(present, self.project),
             known_at=min(self.known_at or self.as_of or present.known_at, present.known_at),
             valid_at=self.valid_at or self.as_of,
-            project=self.project or reader.default_project,
             thread=self.thread or "",
             metadata=tuple(self.metadata.items()),
             fact_types=tuple(self.fact_types),

@@ -79,7 +79,7 @@ class EpisodeArguments(Arguments):
             content=content,
             source_type=self.source_type,
             source_id=self.source_id or "",
-            project=self.project or actor.default_project,
+            project=actor.project_for(self.project, self.policy_tags),
             thread=self.thread or "",
             speaker=self.speaker or "",
             tags=self.policy_tags,

@@ -22,13 +22,18 @@ def hook(installation, name, *flags, env=None, **fields):
     return json.loads(done.stdout or "{}"), done.stderr
 
 
-def errands_end(installation):
-    def is_errand(process):
-        info = process.info
-        is_ours = info["cwd"] == str(installation.path)
-        return is_ours and "memoryproject.client.hooks.process" in (info["cmdline"] or [])
+def residents(installation):
+    return [
+        process
+        for process in psutil.process_iter(["cwd", "cmdline"])
+        if process.info["cwd"] == str(installation.path)
+        and "memoryproject.client.hooks.resident" in (process.info["cmdline"] or [])
+    ]
 
-    eventually(lambda: not any(map(is_errand, psutil.process_iter(["cwd", "cmdline"]))))
+
+def all_is_delivered(installation):
+    hooks = installation.folder.path / "hooks"
+    eventually(lambda: not [*hooks.glob("*/due/*.json"), *hooks.glob("*/waiting/*.jsonl")])
 
 
 def rows(server, tenant):
@@ -54,7 +59,8 @@ def test_a_decision_captured_at_stop_is_injected_at_the_next_start(
     assert hook(server, "Stop", "--tenant=hooked", **first) == ({}, "")
     output, _ = hook(server, "SessionStart", "--tenant=hooked", session_id="s2")
     assert DECISION in output["hookSpecificOutput"]["additionalContext"]
-    errands_end(server)
+    all_is_delivered(server)
+    assert residents(server) == []  # `up` has answered.
     before = rows(server, "hooked")
     assert before[1] == 2
 
@@ -66,14 +72,49 @@ def test_a_decision_captured_at_stop_is_injected_at_the_next_start(
     output, _ = hook(installation, "UserPromptSubmit", **asked)
     assert DECISION in output["hookSpecificOutput"]["additionalContext"]
     assert hook(installation, "UserPromptSubmit", **asked) == ({}, "")
-    errands_end(installation)
+    all_is_delivered(installation)
     assert rows(server, "hooked") == before
     assert not list(installation.folder.path.rglob("*.jsonl"))
     assert [path.name for path in installation.folder.path.iterdir()] == ["hooks"]
 
     output, _ = hook(installation, "SessionStart", env=remote | {"MEMORY_MCP_API_KEY": "old"})
     assert "doctor" in output["systemMessage"]
-    errands_end(installation)
+
+
+@pytest.fixture
+def away():
+    """The settings for a server that is not running."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        yield {"MEMORY_MCP_URL": url, "MEMORY_MCP_API_KEY": "key"}
+
+
+def test_one_process_stays_for_the_next_hooks_and_is_replaced_if_it_stops(installation, away):
+    def answered():
+        assert "does not answer" in hook(installation, "SessionStart", env=away)[1]
+        return set(residents(installation))
+
+    (first,) = answered()
+    assert answered() == {first}
+    sockets = installation.folder.path / "hooks/sockets"
+    assert sockets.stat().st_mode & 0o077 == 0
+    first.suspend()
+    try:
+        (second,) = answered() - {first}
+    finally:
+        first.kill()
+    assert answered() == {second}
+    (only,) = sockets.iterdir()
+    only.unlink()
+    eventually(lambda: not residents(installation))
+
+
+def test_a_hook_imports_next_to_nothing(installation, away):
+    _, imports = hook(installation, "PreToolUse", env=away | {"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
+    assert "memoryproject" in loaded
+    assert not loaded & {"django", "httpx2", "pydantic", "rich", "extraction", "memory"}
 
 
 def test_a_server_that_never_answers_does_not_hold_the_host(installation):
@@ -82,7 +123,6 @@ def test_a_server_that_never_answers_does_not_hold_the_host(installation):
         env = {"MEMORY_MCP_URL": url, "MEMORY_MCP_API_KEY": "key"}
         output, error = hook(installation, "SessionStart", "--timeout=0.5", env=env)
     assert (output, "in time" in error) == ({}, True)
-    errands_end(installation)
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,7 @@ from accounts.errors import Misconfigured, QuotaExceeded, Unavailable
 from extraction.transcripts import read_transcript
 from extraction.transcripts.noise import RECALL_TAG, words_of
 from memory.models import Episode
-from memoryproject.client.hooks import process, recall
-from memoryproject.client.hooks.capture import capture
+from memoryproject.client.hooks import answering, capture, recall
 from memoryproject.client.hooks.clients import RemoteMemory, chosen_memory
 from memoryproject.client.hooks.events import read_event
 from memoryproject.client.hooks.sessions import Session
@@ -40,7 +39,8 @@ class MemoryOf:
     def call(self, tool, arguments):
         if len(self.calls) >= self.allowance:
             raise QuotaExceeded("Too many requests.")
-        self.calls.append(arguments)
+        if tool != "find_project":
+            self.calls.append(arguments)
         return self.caller.call(tool, **arguments)
 
     def finish(self):
@@ -49,7 +49,7 @@ class MemoryOf:
 
 def event(name, **fields):
     sent = {"hook_event_name": name, "session_id": "s2", "cwd": "/home/ada/shop"} | fields
-    return read_event(json.dumps(sent).encode())
+    return read_event(json.dumps(sent).encode(), "/")
 
 
 def stored(owner):
@@ -69,7 +69,7 @@ def stop(tmp_path, spool):
     def stop(text=None):
         if text is not None:
             path.write_text(text)
-        capture(event("Stop", transcript_path=str(path)), Session(spool.path / "s", "s1"), spool)
+        capture.capture(path, "/home/ada/shop", Session(spool, "s1"), spool)
 
     return stop
 
@@ -118,7 +118,7 @@ def test_the_spool_is_private_and_holds_no_secret(spool, stop):
 def test_hooks_that_run_at_once_neither_lose_nor_double_a_turn(owner, spool, stop):
     notes = [f"Rule {n} is about caching." for n in range(8)]
     stop(jsonl(*(claude_line("user", note, note) for note in notes)))
-    for file in [*spool.waiting(), *spool.path.glob("s/*")]:
+    for file in [*spool.waiting(), *spool.path.glob("sessions/*")]:
         file.unlink()
     memory = MemoryOf(owner)
 
@@ -155,15 +155,15 @@ def test_a_prompt_recalls_only_answers_that_the_session_has_not_seen(owner, spoo
     stop(histories.claude_code())
     spool.deliver(MemoryOf(owner))
 
-    def recalled(prompt=QUESTION, shown=(), **fields):
+    def recalled(prompt=QUESTION, shown=(), project="shop", **fields):
         asked = event("UserPromptSubmit", prompt=prompt, **fields)
-        return recall.items_for(asked, MemoryOf(owner), shown)
+        return recall.items_for(asked, project, MemoryOf(owner), shown)
 
     items = recalled()
     assert items[0]["content"] == DECISION
     assert recalled(shown=[item["fact_id"] for item in items]) == []
     assert recalled(session_id="s1") == []
-    assert recalled(cwd="/home/ada/blog") == []
+    assert recalled(project="blog") == []
     assert recalled("Which font does the logo on printed invoices use?") == []
     assert recalled("ok, go ahead") == []
 
@@ -173,7 +173,8 @@ def test_a_start_recalls_a_decision_behind_much_talk_and_own_turns_only_once_los
     owner.remember(" ".join(f"Step {n} is in place." for n in "ABCDEFGHIJKLMNOP"), project="shop")
 
     def recalled(**fields):
-        return recall.block(recall.items_for(event("SessionStart", **fields), MemoryOf(owner), ()))
+        started = event("SessionStart", **fields)
+        return recall.block(recall.items_for(started, "shop", MemoryOf(owner), ()))
 
     assert DECISION in recalled()
     assert DECISION not in recalled(session_id="s1", source="resume")
@@ -181,12 +182,14 @@ def test_a_start_recalls_a_decision_behind_much_talk_and_own_turns_only_once_los
 
 
 @pytest.fixture
-def injected(owner, spool):
+def injected(owner, spool, monkeypatch):
+    monkeypatch.setattr(recall, "_to_start_with", lambda *_: [])  # So that a start shows nothing.
+
     def injected(name, **fields):
-        ours, theirs = os.pipe()
-        asked, session = event(name, session_id="s1", **fields), Session(spool.path / "s", "s1")
-        process._inject(process.Host(theirs), asked, MemoryOf(owner), session, notice="")
-        with os.fdopen(ours) as answer:
+        ours, theirs = socket.socketpair()
+        asked, session = event(name, session_id="s1", **fields), Session(spool, "s1")
+        answering.inject(answering.Host(theirs), asked, MemoryOf(owner), session, notice="")
+        with ours, ours.makefile() as answer:
             output = json.load(answer)["output"]
         return output.get("hookSpecificOutput", {}).get("additionalContext", "")
 
@@ -195,13 +198,12 @@ def injected(owner, spool):
 
 def test_after_compaction_a_prompt_recalls_the_turns_from_before_it(owner, spool, stop, injected):
     stop(histories.claude_code())
-    # It starts in another project, so that the start itself shows nothing.
-    assert injected("SessionStart", source="compact", cwd="/home/ada/blog") == ""
+    assert injected("SessionStart", source="compact") == ""
     stop(histories.claude_code() + jsonl(claude_line("user", "The logo is teal.", "later")))
     spool.deliver(MemoryOf(owner))
     assert DECISION in injected("UserPromptSubmit", prompt=QUESTION)
     assert injected("UserPromptSubmit", prompt="Is the logo teal?") == ""
-    injected("SessionStart", source="compact", cwd="/home/ada/blog")
+    injected("SessionStart", source="compact")
     assert "teal" in injected("UserPromptSubmit", prompt="Is the logo teal?")
 
 
@@ -209,7 +211,7 @@ def test_a_passage_is_not_injected_again_for_another_of_its_sentences(owner, inj
     owner.remember(f"{DECISION} The logo is teal.", project="shop")
     assert "teal" in injected("UserPromptSubmit", prompt=QUESTION)
     assert injected("UserPromptSubmit", prompt="Is the logo teal?") == ""
-    injected("SessionStart", source="clear", cwd="/home/ada/blog")
+    injected("SessionStart", source="clear")
     assert "teal" in injected("UserPromptSubmit", prompt="Is the logo teal?")
 
 
@@ -246,6 +248,75 @@ def test_captures_wait_while_the_server_is_away_or_is_not_ours(spool, stop):
             with pytest.raises(Unavailable):
                 spool.deliver(RemoteMemory(f"http://127.0.0.1:{port}", "key"))
     assert len(lines_of(spool.waiting()[0])) == 2
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+@pytest.mark.parametrize("proxy", ["http_proxy=http", "ALL_PROXY=socks5", "all_proxy=socks"])
+def test_a_server_on_this_machine_is_reached_past_any_proxy(owner, site, monkeypatch, host, proxy):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        name, scheme = proxy.split("=")
+        monkeypatch.setenv(name, f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        memory = RemoteMemory(f"http://{host}:{site.rpartition(':')[2]}", owner.key())
+        assert memory.call("find_project", {"root": "/srv/shop"})["result"] == "shop"
+
+
+@pytest.mark.parametrize(("scheme", "failure"), [("socks5", Unavailable), ("ftp", Misconfigured)])
+def test_any_other_server_is_reached_through_the_proxy(monkeypatch, scheme, failure):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(failure, match=r"refused|socks5://"):
+            RemoteMemory("http://memory.invalid", "key").call("find_project", {"root": "/srv"})
+
+
+def test_a_capture_that_was_cut_short_is_taken_up_and_reads_only_what_is_new(spool, tmp_path):
+    path = tmp_path / "s1.jsonl"
+    path.write_text(histories.claude_code())
+    capture.begin(event("Stop", transcript_path=str(path)), spool)
+    assert spool.waiting() == []
+    capture.read_due(spool)
+    with path.open("r+") as file:
+        file.write("#")  # Read from its start again, it would be in no known format.
+    with path.open("a") as file:
+        file.write(jsonl(claude_line("user", "The logo is teal.", "late")))
+    os.utime(next(spool.path.glob("due/*")), (0, 0))
+    capture.finish_due(spool)
+    said = [[json.loads(line)["content"] for line in lines_of(file)] for file in spool.waiting()]
+    assert (said, list(spool.path.glob("due/*"))) == (
+        [[DECISION, ANSWER], ["The logo is teal."]],
+        [],
+    )
+
+
+def test_a_turn_that_was_captured_and_then_rewound_is_taken_back(owner, spool, stop):
+    lines = [
+        claude_line("user", "Help me with billing.", "a", parentUuid=None),
+        claude_line("assistant", "Which database should billing use?", "b", parentUuid="a"),
+        claude_line("user", "Use MongoDB for billing.", "c", parentUuid="b"),
+        claude_line("user", "Use Postgres for billing.", "d", parentUuid="b"),
+    ]
+    for count in (3, 4):
+        stop(jsonl(*lines[:count]))
+        spool.deliver(MemoryOf(owner))
+        assert ("MongoDB" in str(owner.contents("billing", budget=10))) == (count == 3)
+
+
+def test_a_transcript_that_cannot_be_read_is_noted_for_doctor(spool, tmp_path):
+    (path := tmp_path / "s1.jsonl").write_text("Not a transcript.\n")
+    capture.begin(event("Stop", transcript_path=str(path)), spool)
+    capture.read_due(spool)
+    assert "no format" in capture.trouble_file(spool).read_text()
+
+
+def test_gemini_hands_over_each_exchange(owner, spool):
+    capture.begin(event("AfterAgent", prompt=DECISION, prompt_response=ANSWER), spool)
+    spool.deliver(MemoryOf(owner))
+    assert owner.contents("invoices", project="shop", view_mode="timeline")[0] == DECISION
+    assert stored(owner) == [DECISION, ANSWER]
 
 
 def test_each_memory_has_its_own_spool(monkeypatch):

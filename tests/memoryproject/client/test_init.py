@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import sys
 import tomllib
@@ -6,7 +7,7 @@ import tomllib
 import pytest
 
 from accounts.errors import Invalid
-from memoryproject.client import hosts
+from memoryproject.client.hosts import command, snippets
 from memoryproject.datafolder import locations
 from tests.support.installation import COMMAND
 
@@ -19,13 +20,15 @@ def program(tmp_path, monkeypatch):
     path.touch()
     monkeypatch.setattr(sys, "argv", [str(path)])
     monkeypatch.setenv("MEMORY_DATA_DIR", str(path.parent / "data"))
-    for name in ("MEMORY_CACHE_DIR", "XDG_CACHE_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    for name in [name for name in os.environ if name.startswith(snippets.SETTINGS)]:
+        if name != "MEMORY_DATA_DIR":
+            monkeypatch.delenv(name)
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
     return path
 
 
 def init(capsys, target, *flags):
-    hosts.main(["--target", target, *flags])
+    command.main(["--target", target, *flags])
     printed = capsys.readouterr()
     result = json.loads(printed.out)["result"]
     assert result["snippet"] in printed.err
@@ -37,23 +40,29 @@ def server_in(target, snippet):
         return tomllib.loads(snippet)["mcp_servers"]["memory_mcp"]
     if target == "claude-code":
         return json.loads(shlex.split(snippet)[-1])
-    section = {"vscode": "servers", "zed": "context_servers"}.get(target, "mcpServers")
-    return json.loads(snippet)[section]["memory_mcp"]
+    if target == "gemini-cli":
+        return json.loads(snippet)["mcpServers"]["memory-mcp"]
+    sections = {"vscode": "servers", "zed": "context_servers", "opencode": "mcp"}
+    return json.loads(snippet)[sections.get(target, "mcpServers")]["memory_mcp"]
 
 
-@pytest.mark.parametrize("target", sorted(hosts.PLACES.keys() - {"env"}))
+@pytest.mark.parametrize("target", sorted(snippets.PLACES.keys() - {"env"}))
 def test_a_snippet_starts_this_command_on_this_store(capsys, program, target):
     server = server_in(target, init(capsys, target, "--tenant", "team")["snippet"])
-    assert [server["command"], *server["args"]] == [str(program), "serve", "--tenant=team"]
-    assert server["env"] == {"MEMORY_DATA_DIR": str(program.parent / "data")}
+    words = server["command"] if target == "opencode" else [server["command"], *server["args"]]
+    folder = ["--folder=."] if target in ("claude-code", "codex", "gemini-cli") else []
+    folder += ["--folder=${workspaceFolder}"] if target == "cursor" else []
+    assert words == [str(program), "serve", "--tenant=team", *folder]
+    env = server["environment" if target == "opencode" else "env"]
+    assert env == {"MEMORY_DATA_DIR": str(program.parent / "data")}
 
 
 def test_shell_words_are_quoted(capsys, program):
     setting = f"MEMORY_DATA_DIR={program.parent / 'data'}"
     hooks = json.loads(init(capsys, "claude-code")["hooks"]["snippet"])["hooks"]
     assert set(hooks) == {"SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"}
-    command = hooks["Stop"][0]["hooks"][0]["command"]
-    assert shlex.split(command) == ["env", setting, str(program), "hook"]
+    typed = hooks["Stop"][0]["hooks"][0]["command"]
+    assert shlex.split(typed) == ["env", setting, str(program), "hook"]
     assert shlex.split(init(capsys, "env")["snippet"])[:2] == ["export", setting]
 
 
@@ -81,9 +90,10 @@ def test_codex_is_not_asked_for_more_time_than_it_allows(capsys, program):
 def test_with_a_server_the_snippets_point_there_and_hold_no_key(capsys, program, monkeypatch):
     monkeypatch.setenv("MEMORY_MCP_URL", "https://memory.example.com")
     monkeypatch.setenv("MEMORY_MCP_API_KEY", "hush")
-    for target in ("vscode", "claude-code", "cursor", "codex", "zed"):
+    for target in ("vscode", "claude-code", "cursor", "codex", "zed", "opencode", "gemini-cli"):
         result = init(capsys, target)
-        assert server_in(target, result["snippet"])["url"] == "https://memory.example.com/mcp"
+        address = "httpUrl" if target == "gemini-cli" else "url"
+        assert server_in(target, result["snippet"])[address] == "https://memory.example.com/mcp"
         assert "hush" not in json.dumps(result)
     with pytest.raises(Invalid, match="claude-desktop"):
         init(capsys, "claude-desktop")

@@ -44,14 +44,17 @@ def ask(process, method, params):
 
 @pytest.mark.slow
 def test_two_servers_share_a_new_data_folder_and_finish_their_own_work(installation):
+    (installation.path / "pets/.git").mkdir(parents=True)
+
     def client(*flags, **options):
         parameters = StdioServerParameters(command=COMMAND, args=list(flags), env=installation.env)
+        parameters.cwd = installation.path / "pets"
         return Client(parameters, **options)
 
     async def run():
         async with (
-            client("--project", "pets") as writer,
-            client("--read-only", mode="legacy") as reader,
+            client() as writer,
+            client("--read-only", "--project", "pets", mode="legacy") as reader,
         ):
             await writer.call_tool("ingest", {"content": "My puppy chewed the sofa."})
             with anyio.fail_after(120):

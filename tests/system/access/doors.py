@@ -59,6 +59,7 @@ OPERATIONS = [
     Door("erase", WRITER, {"episode_id": "{episode}"} | PREVIEW),
     Door("lift_tombstones", WRITER),
     Door("redact", WRITER, PREVIEW),
+    Door("find_project", READER, {"root": "/srv/web"}),
     Door("locate_project", WRITER, PROJECT | {"repo_root": "/srv/web"}),
     Door("capture", WRITER, NOTE),
 ]

@@ -20,7 +20,7 @@ def start(actor: Principal, arguments: OpenArguments) -> State:
     """Refuses now what the commit would, and redacts before the session keeps anything."""
     draft = Draft(
         content=arguments.source_text or "",
-        project=arguments.project or actor.default_project,
+        project=actor.project_for(arguments.project, arguments.policy_tags),
         speaker=arguments.speaker or "",
         tags=arguments.policy_tags,
     )

@@ -1,17 +1,16 @@
-"""Print what to paste into a host's settings to connect it. Nothing is changed."""
+"""What each host needs in its settings to start our server and call our hooks."""
 
 import json
 import os
 import shlex
-import sys
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from accounts.errors import Invalid
-from memoryproject.client.hooks.clients import KEY, URL, server_url
+from memoryproject.client.hooks.address import KEY, URL, server_url
 from memoryproject.client.hooks.command import SECONDS
-from memoryproject.client.hooks.events import CLAUDE_EVENTS, CURSOR_EVENTS
-from memoryproject.client.standalone import Parser, own_command, print_reply
+from memoryproject.client.hooks.events import CLAUDE_EVENTS, CURSOR_EVENTS, GEMINI_EVENTS
+from memoryproject.client.standalone import own_command
 from memoryproject.datafolder import locations
 
 NAME = "memory_mcp"
@@ -21,6 +20,8 @@ PLACES = {
     "claude-code": "a shell",
     "cursor": "~/.cursor/mcp.json",
     "codex": "~/.codex/config.toml",
+    "gemini-cli": "~/.gemini/settings.json",
+    "opencode": "~/.config/opencode/opencode.json",
     "zed": "~/.config/zed/settings.json",
     "env": "your shell's profile",
 }
@@ -28,12 +29,15 @@ HOOK_PLACES = {
     "claude-code": "~/.claude/settings.json",
     "cursor": "~/.cursor/hooks.json",
     "codex": "~/.codex/hooks.json",
+    "gemini-cli": "~/.gemini/settings.json",
 }
 # How each host is told to take the key from its environment, so that we never print it.
 KEY_REFERENCES = {
     "vscode": f"${{env:{KEY}}}",
     "cursor": f"${{env:{KEY}}}",
     "claude-code": f"${{{KEY}}}",
+    "gemini-cli": f"${{{KEY}}}",
+    "opencode": f"{{env:{KEY}}}",
     "zed": "YOUR_KEY",
 }
 # How the names begin of the settings that a local server reads.
@@ -52,12 +56,6 @@ REMOTE_PLACES = {name: PLACES[name] for name in PLACES if name in (*KEY_REFERENC
 
 
 @dataclass(frozen=True)
-class Paste:
-    place: str
-    snippet: str
-
-
-@dataclass(frozen=True)
 class Setup:
     command: list[str]
     flags: list[str]
@@ -65,31 +63,12 @@ class Setup:
     url: str
 
 
-def main(arguments: list[str]) -> None:
-    parser = Parser("init", __doc__)
-    parser.add_argument("--target", choices=PLACES, default="vscode", help="By default, vscode.")
-    options = parser.parse_args(arguments)
-    target, setup = options.target, _setup(options.tenant)
-    pastes = [Paste(PLACES[target], _server_snippet(target, setup))]
-    result = {"target": target} | asdict(pastes[0])
-    if target in HOOK_PLACES:
-        pastes.append(Paste(HOOK_PLACES[target], _hooks_snippet(target, setup)))
-        result["hooks"] = asdict(pastes[1])
-    guidance = "Paste each snippet into its place, restart the host, and run `memory_mcp doctor`."
-    reply = {"status": "success", "result": result, "guidance": guidance}
-    warnings = _warnings(target, setup)
-    print_reply(reply | {"warnings": warnings} if warnings else reply)
-    # Inside JSON a snippet is escaped, so people get it again as it is to be pasted.
-    for paste in pastes:
-        print(f"\nPaste into {paste.place}:\n\n{paste.snippet}", file=sys.stderr)
-
-
 def remote_snippet(target: str, url: str) -> str:
     """For a target in `REMOTE_PLACES`."""
-    return _server_snippet(target, Setup([], [], {}, url))
+    return server_snippet(target, Setup([], [], {}, url))
 
 
-def _setup(tenant: str) -> Setup:
+def current_setup(tenant: str) -> Setup:
     """A host that is started from a desktop does not get this shell's environment."""
     env = {}
     if _is_set("MEMORY_DATA_DIR") or _is_set("XDG_DATA_HOME"):
@@ -112,7 +91,7 @@ def _unprinted(setup: Setup) -> list[str]:
     return [name for name in names if name.startswith(SETTINGS) and _is_set(name)]
 
 
-def _warnings(target: str, setup: Setup) -> list[str]:
+def warnings(target: str, setup: Setup) -> list[str]:
     if setup.url:
         return [f"The key is not printed. The host needs {KEY} in its environment."]
     if not (names := ", ".join(_unprinted(setup))):
@@ -121,32 +100,51 @@ def _warnings(target: str, setup: Setup) -> list[str]:
     return [f"Settings are not printed, since some are secret. The host needs {names} in {place}."]
 
 
-def _server_snippet(target: str, setup: Setup) -> str:
+def server_snippet(target: str, setup: Setup) -> str:
     if target == "env":
         env = {"MEMORY_DATA_DIR": str(locations.data_dir())} | setup.env
         exports = [f"export {name}={shlex.quote(value)}" for name, value in env.items()]
         return "\n".join([*exports, f"alias {NAME}={shlex.quote(shlex.join(setup.command))}"])
-    server = _remote_server(target, setup.url) if setup.url else _local_server(setup)
+    server = server_entry(target, setup)
     if target == "codex":
-        # It gives a server none of its own environment but what is named here.
-        if not setup.url and (names := _unprinted(setup)):
-            server["env_vars"] = names
         pairs = (f"{key} = {_toml(value)}" for key, value in server.items())
         return "\n".join([f"[mcp_servers.{NAME}]", *pairs])
-    if target in ("vscode", "claude-code"):
-        server = {"type": "http" if setup.url else "stdio"} | server
     if target == "claude-code":
         return shlex.join(
             ["claude", "mcp", "add-json", "--scope", "user", NAME, json.dumps(server)]
         )
-    section = {"vscode": "servers", "zed": "context_servers"}.get(target, "mcpServers")
-    return json.dumps({section: {NAME: server}}, indent=2)
+    section, name = server_path(target)
+    return json.dumps({section: {name: server}}, indent=2)
 
 
-def _local_server(setup: Setup) -> dict[str, Any]:
-    program, *arguments = setup.command
-    server = {"command": program, "args": [*arguments, "serve", *setup.flags]}
-    return server | {"env": setup.env} if setup.env else server
+def server_path(target: str) -> list[str]:
+    """The keys that lead to our entry in a JSON file."""
+    sections = {"vscode": "servers", "zed": "context_servers", "opencode": "mcp"}
+    # Gemini CLI's policies split a tool's full name at an underscore.
+    return [sections.get(target, "mcpServers"), "memory-mcp" if target == "gemini-cli" else NAME]
+
+
+def server_entry(target: str, setup: Setup) -> dict[str, Any]:
+    server = _remote_server(target, setup.url) if setup.url else _local_server(target, setup)
+    if target in ("vscode", "claude-code"):
+        return {"type": "http" if setup.url else "stdio"} | server
+    if target == "opencode":
+        return {"type": "remote" if setup.url else "local"} | server
+    return server
+
+
+def _local_server(target: str, setup: Setup) -> dict[str, Any]:
+    words = [*setup.command, "serve", *setup.flags]
+    if target in HOOK_PLACES:  # So that the server and the hooks agree on the project.
+        words.append("--folder=${workspaceFolder}" if target == "cursor" else "--folder=.")
+    server: dict[str, Any] = {"command": words[0], "args": words[1:], "env": setup.env}
+    if target == "opencode":
+        server = {"command": words, "environment": setup.env}
+    elif target == "codex":  # It gives a server none of its own environment but what is named.
+        server["env_vars"] = _unprinted(setup)
+    elif target == "gemini-cli":  # It withholds what looks like a secret, unless it is named.
+        server["env"] = setup.env | {name: f"${{{name}}}" for name in _unprinted(setup)}
+    return {name: value for name, value in server.items() if value}
 
 
 def _remote_server(target: str, url: str) -> dict[str, Any]:
@@ -157,7 +155,10 @@ def _remote_server(target: str, url: str) -> dict[str, Any]:
             f"--target: {target} takes only local servers from its file, and {URL} is set.",
             guidance=f"Add {url}/mcp as a connector in the host's settings, or unset {URL}.",
         )
-    return {"url": f"{url}/mcp", "headers": {"Authorization": f"Bearer {KEY_REFERENCES[target]}"}}
+    return {
+        "httpUrl" if target == "gemini-cli" else "url": f"{url}/mcp",
+        "headers": {"Authorization": f"Bearer {KEY_REFERENCES[target]}"},
+    }
 
 
 def _toml(value: object) -> str:
@@ -167,16 +168,20 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _hooks_snippet(target: str, setup: Setup) -> str:
+def hooks_snippet(target: str, setup: Setup) -> str:
+    return json.dumps(hook_settings(target, setup), indent=2)
+
+
+def hook_settings(target: str, setup: Setup) -> dict[str, Any]:
     settings = [f"{name}={value}" for name, value in setup.env.items()]
     words = [*(["env", *settings] if settings else []), *setup.command, "hook", *setup.flags]
     # The host's own limit is only a backstop, but Claude Code's default at SessionEnd is too short.
-    handler = {"command": shlex.join(words), "timeout": 2 * SECONDS}
+    limit = 2 * SECONDS * (1000 if target == "gemini-cli" else 1)
+    handler = {"command": shlex.join(words), "timeout": limit}
     if target == "cursor":
-        hooks = {event: [handler] for event in CURSOR_EVENTS}
-        return json.dumps({"version": 1, "hooks": hooks}, indent=2)
-    handlers = {event: {"type": "command"} | handler for event in CLAUDE_EVENTS}
+        return {"version": 1, "hooks": {event: [handler] for event in CURSOR_EVENTS}}
+    events = GEMINI_EVENTS if target == "gemini-cli" else CLAUDE_EVENTS
+    handlers = {event: {"type": "command"} | handler for event in events}
     if target == "codex":
         handlers["SessionEnd"]["timeout"] = CODEX_SESSION_END_SECONDS
-    groups = {event: [{"hooks": [own]}] for event, own in handlers.items()}
-    return json.dumps({"hooks": groups}, indent=2)
+    return {"hooks": {event: [{"hooks": [own]}] for event, own in handlers.items()}}

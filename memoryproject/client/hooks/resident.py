@@ -1,0 +1,61 @@
+"""The process that a hook starts when no server is running. It stays warm for the next ones."""
+
+import gc
+import os
+import socket
+import sys
+import time
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+
+from accounts.errors import Failure
+from memoryproject.client.hooks import sockets
+from memoryproject.client.hooks.address import server_url
+from memoryproject.client.hooks.clients import chosen_memory, start_django
+from memoryproject.client.hooks.listener import Listener
+from memoryproject.datafolder.locations import hooks_dir
+
+IDLE_SECONDS = 1800
+LOOK_SECONDS = 1
+
+
+def main(descriptor: str, path: Path, group: str) -> None:
+    gc.set_threshold(50_000)  # As `cli.main` does.
+    listening, home = socket.socket(fileno=int(descriptor)), hooks_dir()
+    listening.set_inheritable(False)
+    with closing(Listener(listening, path, cache(chosen_memory))) as listener:
+        is_sound = _warm_up()
+        while time.monotonic() < listener.last_hook + IDLE_SECONDS:
+            time.sleep(LOOK_SECONDS)
+            if listener.is_busy:
+                continue
+            if not (is_sound and home.exists() and path.exists()) or _is_relieved(group, path):
+                return
+
+
+def _warm_up() -> bool:
+    """With a bad setting it must not stay, or mending the setting would have no effect."""
+    if server_url():
+        return True
+    try:
+        start_django(pooled=True)
+    except Failure:
+        return False
+    from retrieval.embedders import embedder
+
+    embedder.start()
+    return True
+
+
+def _is_relieved(group: str, path: Path) -> bool:
+    """Whether hooks now reach another process first."""
+    if other := sockets.connect(group, before=path):
+        other.close()
+    return other is not None
+
+
+if __name__ == "__main__":
+    with suppress(Exception):  # Nobody reads its output, and a hook has been told what it could.
+        main(sys.argv[1], Path(sys.argv[2]), sys.argv[3])
+    os._exit(0)  # If a model is still loading in a thread, taking the interpreter down aborts.
