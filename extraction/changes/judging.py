@@ -16,9 +16,7 @@ def judgement_of(pair: Pair) -> Judgement:
     """Runs the model, so call it outside any transaction."""
     relation = judge.get().compare(pair.earlier.sentence, pair.later.sentence)
     earlier, later = pair.earlier.fact, pair.later.fact
-    # A file says itself what it no longer holds, and its date says little about its sentences.
-    is_talk = not (earlier.episode.is_file or later.episode.is_file)
-    if relation.replaces >= MIN_SURE and is_talk:
+    if relation.replaces >= MIN_SURE and pair.is_talk:
         outcome, score = Judgement.Outcome.REPLACES, relation.replaces
     else:
         score = relation.replaces + relation.replaces_part

@@ -53,6 +53,11 @@ class Pair:
     later: Said
 
     @property
+    def is_talk(self) -> bool:
+        """A file says itself what it no longer holds, and its date says little of a sentence's."""
+        return not (self.earlier.fact.episode.is_file or self.later.fact.episode.is_file)
+
+    @property
     def ids(self) -> tuple[int, int]:
         return self.earlier.fact.pk, self.later.fact.pk
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from accounts.principal import Trust
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
-from memory.judgements.rivals import standing
 from memory.models import Classification, Fact, Judgement
 from memory.redaction import redact
 
@@ -23,19 +22,18 @@ def classify(write: Write, classifications: Sequence[Classification]) -> None:
 
 
 def record(write: Write, judgements: Sequence[Judgement]) -> None:
-    """Stores those that say something new. Where nobody has said otherwise, a pair is kept."""
+    """Stores those that say something new."""
     if not judgements:
         return
     named = {fact for each in judgements for fact in (each.earlier_id, each.later_id)}
     left = set(Fact.objects.filter(pk__in=named).values_list("pk", flat=True))
-    before = Judgement.objects.filter(earlier__in=left, authority=judgements[0].authority)
-    said = {(each.earlier_id, each.later_id): each.outcome for each in standing(before)}
-    unsaid = Judgement.Outcome.KEEPS if judgements[0].authority == Judgement.Authority.MODEL else ""
+    before = Judgement.objects.filter(earlier__in=left).order_by("pk")
+    said = {_subject(each): each.outcome for each in before}
     new = [
         each
         for each in judgements
         if {each.earlier_id, each.later_id} <= left  # Else it was erased while the model ran.
-        and each.outcome != said.get((each.earlier_id, each.later_id), unsaid)
+        and each.outcome != said.get(_subject(each), _unsaid(each))
     ]
     write.add(new)
     recompute_versions(write, {each.earlier_id for each in new})
@@ -55,3 +53,12 @@ def record_callers_word(
         "reason": redact(reason),
     }
     record(write, [Judgement(earlier_id=fact, **word) for fact in earlier if fact != later])
+
+
+def _subject(judgement: Judgement) -> tuple[int, int, int]:
+    return judgement.earlier_id, judgement.later_id, judgement.authority
+
+
+def _unsaid(judgement: Judgement) -> str:
+    """The model keeps nearly every pair that it sees, and that is not worth a row."""
+    return Judgement.Outcome.KEEPS if judgement.authority == Judgement.Authority.MODEL else ""

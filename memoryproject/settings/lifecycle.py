@@ -17,8 +17,11 @@ LIFECYCLE_ARCHIVAL_AGE_DAYS = min(
 LIFECYCLE_CHAT_BASE_URL = environment.text("LIFECYCLE_CHAT_BASE_URL").rstrip("/")
 LIFECYCLE_CHAT_MODEL = environment.text("LIFECYCLE_CHAT_MODEL")
 LIFECYCLE_CHAT_API_KEY = environment.api_key("LIFECYCLE_CHAT_API_KEY")
+LIFECYCLE_CHAT_PAIRS_PER_DAY = environment.integer("LIFECYCLE_CHAT_PAIRS_PER_DAY", 0, least=0)
 
 if LIFECYCLE_CHAT_BASE_URL and not LIFECYCLE_CHAT_BASE_URL.startswith(("http://", "https://")):
     raise Misconfigured("LIFECYCLE_CHAT_BASE_URL: must look like https://host/v1.")
 if LIFECYCLE_CHAT_BASE_URL and not LIFECYCLE_CHAT_MODEL:
     raise Misconfigured("LIFECYCLE_CHAT_MODEL: must name a model of LIFECYCLE_CHAT_BASE_URL.")
+if LIFECYCLE_CHAT_PAIRS_PER_DAY and not LIFECYCLE_CHAT_BASE_URL:
+    raise Misconfigured("LIFECYCLE_CHAT_PAIRS_PER_DAY: needs LIFECYCLE_CHAT_BASE_URL.")

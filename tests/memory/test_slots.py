@@ -4,6 +4,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 
 import pytest
 from django.db import connection
@@ -22,7 +23,8 @@ from memory.claims import recording, slots
 from memory.claims.fact_versions import recompute_versions
 from memory.claims.statements import ClaimKind, Stance, Statement
 from memory.clock import last_stamp, writing
-from memory.models import Fact, FactVersion, believed_at
+from memory.judgements.recording import record
+from memory.models import Fact, FactVersion, Judgement, believed_at
 from memory.sources.drafts import Draft
 from memoryproject.operations.write.entities import merge_entities, unmerge_entity
 from memoryproject.operations.write.storing import store_drafts
@@ -50,6 +52,7 @@ class Said:
     invalid: int = 999
     subject: str = "gate"
     vague: bool = False  # It is said later, and dated only to within two days.
+    judged: tuple = ()  # Later notes, each with an authority and an outcome, oldest word first.
 
     @property
     def said_on(self):
@@ -154,8 +157,30 @@ def naive_statuses(story, moment):
     return {
         f"Note {said.number}.": "conflicting" if disputed(said) else "current"
         for said in standing
-        if said.start <= moment < end[said]
+        if said.start <= moment < min(end[said], naive_judged_end(said, placed))
     }
+
+
+def naive_judged_end(said, story):
+    ends = [999]
+    for later in story:
+        words = [word[1:] for word in said.judged if word[0] == later.number]
+        authority, outcome = max(reversed(words), key=lambda word: word[0], default=(0, ""))
+        in_one_slot = said.subject == later.subject and said.exclusive and later.exclusive
+        is_callers = authority >= Judgement.Authority.AGENT
+        is_heeded = is_callers or (later.trust >= said.trust and not in_one_slot)
+        if outcome == "replaces" and is_heeded and later.invalid > max(later.said_on, later.start):
+            ends.append(later.said_on)
+    return min(ends)
+
+
+def judge(caller, earlier, later, authority, outcome):
+    """`earlier` and `later` are facts. A caller's word has their trust, a model's the later's."""
+    is_callers = authority >= Judgement.Authority.AGENT
+    trust = Trust.AGENT if is_callers else later.episode.source.trust
+    word = {"authority": authority, "outcome": outcome, "trust": trust}
+    with writing(caller.principal) as write:
+        record(write, [Judgement(earlier_id=earlier.pk, later_id=later.pk, **word)])
 
 
 def statuses(caller, moment, known_at):
@@ -191,7 +216,7 @@ SAYINGS = st.builds(
 class Story(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.told, self.fact_ids, self.snapshots = [], [], []
+        self.told, self.facts, self.snapshots = [], [], []
         self.caller = Caller.of_new_tenant()
         self.merged = False
         self.gate, self.door = (
@@ -206,7 +231,7 @@ class Story(RuleBasedStateMachine):
     def ingest_or_backfill(self, sayings):
         sayings = [replace(said, number=len(self.told) + n) for n, said in enumerate(sayings)]
         facts = tell(self.caller, *sayings)
-        self.fact_ids += [fact.public_id for fact in facts]
+        self.facts += facts
         # Until their claims have been read, facts simply hold.
         unread = [
             Said(said.number, f"unread {said.number}", said.said_on, exclusive=False)
@@ -220,14 +245,28 @@ class Story(RuleBasedStateMachine):
     @rule(pick=st.integers(0, 99), value=st.sampled_from("abc"))
     def correct(self, pick, value):
         earlier = self.told[pick % len(self.told)]
-        self.ingest_or_backfill([replace(earlier, value=value, invalid=999)])
+        self.ingest_or_backfill([replace(earlier, value=value, invalid=999, judged=())])
 
     @precondition(lambda self: self.told)
     @rule(pick=st.integers(0, 99), at=st.sampled_from(DAYS))
     def invalidate(self, pick, at):
         pick %= len(self.told)
-        self.caller.call("invalidate", fact_id=self.fact_ids[pick], reason="no", t_invalid=day(at))
+        self.caller.call("invalidate", fact_id=self.facts[pick].public_id, reason="no", t_invalid=day(at))
         self.told[pick] = replace(self.told[pick], invalid=min(at, self.told[pick].invalid))
+        self.snapshots.append((stamp(self.caller), self.story()))
+
+    @precondition(lambda self: len(self.told) > 1)
+    @rule(
+        pick=st.integers(0, 99),
+        authority=st.sampled_from([1, 1, 2, 3]),
+        outcome=st.sampled_from(["replaces", "replaces", "replaces", "maybe"]),
+    )
+    def judge_a_pair(self, pick, authority, outcome):
+        pairs = list(combinations(sorted(self.told, key=lambda said: said.said_on), 2))
+        earlier, later = pairs[pick % len(pairs)]
+        judge(self.caller, self.facts[earlier.number], self.facts[later.number], authority, outcome)
+        judged = (*earlier.judged, (later.number, authority, outcome))
+        self.told[earlier.number] = replace(earlier, judged=judged)
         self.snapshots.append((stamp(self.caller), self.story()))
 
     @precondition(lambda self: self.told)
@@ -280,6 +319,18 @@ def test_any_order_of_arrival_gives_the_same_timeline(database, seed):
             tell(caller, said)
         timelines.append([statuses(caller, moment, stamp(caller)) for moment in DAYS])
     assert timelines == [[naive_statuses(story, moment) for moment in DAYS]] * 3
+
+
+def test_any_order_of_judgements_gives_the_same_statuses(database):
+    story = [Said(n, "a", n + 1, subject=f"thing {n}") for n in range(4)]
+    words = [(0, 1, 1, "replaces"), (0, 1, 3, "keeps"), (0, 3, 1, "replaces"), (1, 2, 1, "maybe")]
+    for order in (1, -1):
+        caller = Caller.of_new_tenant()
+        facts = tell(caller, *story[::order])[::order]
+        for earlier, later, *word in words[::order]:
+            judge(caller, facts[earlier], facts[later], *word)
+        true = [sorted(statuses(caller, moment, stamp(caller))) for moment in (3, 4)]
+        assert true == [["Note 0.", "Note 1.", "Note 2."], ["Note 1.", "Note 2.", "Note 3."]]
 
 
 def test_a_snapshot_never_changes_under_concurrent_writers(owner):

@@ -5,14 +5,17 @@ from accounts.scope import tenant_scope
 from extraction.changes import judging, pairing
 from memory.clock import writing
 from memory.judgements import recording
+from memory.models import Judgement
 from memoryproject.models import Job
-from memoryproject.operations.jobs import jobs
+from memoryproject.operations.jobs import jobs, second_opinions
 
 
 def judge_facts(tenant: Principal, batch: list[Job]) -> None:
     with tenant_scope(tenant.tenant_id):
         pairs = pairing.pairs_for([item for job in batch for item in job.items], judging.NAME)
     judgements = [judging.judgement_of(pair) for pair in pairs]
+    maybes = [p for p, j in zip(pairs, judgements, strict=True) if j.outcome == Judgement.Outcome.MAYBE]
+    judgements += second_opinions.ask(tenant, maybes)
     if not judgements:
         jobs.mark_done(batch)
         return

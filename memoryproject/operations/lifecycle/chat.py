@@ -1,6 +1,7 @@
-"""The optional chat model, behind OpenAI's API. Nothing calls it unless `deep` is asked for."""
+"""The optional chat model, behind OpenAI's API. Only `deep` and second opinions call it."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
@@ -19,7 +20,7 @@ def require_model() -> None:
         )
 
 
-def ask(instructions: str, notes: list[str], field: str) -> Any:
+def ask(instructions: str, notes: Sequence[object], field: str, seconds: int = SECONDS) -> Any:
     """One field of the JSON object that it answers with. No message quotes the answer."""
     import httpx2
 
@@ -37,7 +38,7 @@ def ask(instructions: str, notes: list[str], field: str) -> Any:
             f"{settings.LIFECYCLE_CHAT_BASE_URL}/chat/completions",
             json=request,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=SECONDS,
+            timeout=seconds,
             trust_env=not is_this_machine(settings.LIFECYCLE_CHAT_BASE_URL),
         )
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:

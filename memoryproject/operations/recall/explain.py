@@ -12,7 +12,8 @@ from accounts.principal import Principal, Trust
 from accounts.scope import tenant_scope
 from memory import ids
 from memory.facts import find_fact
-from memory.models import Episode, Fact, FactVersion, Invalidation, Status
+from memory.judgements.causes import Cause, Decider, causes_of
+from memory.models import Episode, Fact, FactVersion, Invalidation, Judgement, Status
 from memory.sources.episodes import find_episode
 from memoryproject.operations.framework.arguments import Arguments, Many, id_of
 from memoryproject.operations.framework.declaration import operation
@@ -73,6 +74,11 @@ class HistoryEntry(TypedDict):
     t_valid: str
     t_invalid: NotRequired[str]
     superseded_by: NotRequired[str]
+    maybe_superseded_by: NotRequired[str]
+    # What gave it that end or that doubt; and if a model did, which, and how sure it was.
+    decided_by: NotRequired[Decider]
+    judge: NotRequired[str]
+    score: NotRequired[float]
     reason: NotRequired[str]
     archived: NotRequired[bool]
 
@@ -112,12 +118,17 @@ def explain(reader: Principal, arguments: ExplainArguments) -> Reply[list[Explan
 
 def versions_of(fact: Fact) -> list[FactVersion]:
     """The latest of them, oldest first."""
-    return list(fact.versions.select_related("superseded_by").order_by("-pk")[:MAX_VERSIONS])[::-1]
+    versions = fact.versions.select_related("superseded_by", "maybe_superseded_by")
+    return list(versions.order_by("-pk")[:MAX_VERSIONS])[::-1]
 
 
 def history_of(fact: Fact, versions: list[FactVersion]) -> list[HistoryEntry]:
     endings = {ending.known_from: ending for ending in fact.invalidations.all()}
-    return [_history_entry(version, endings) for version in versions]
+    entries = [_history_entry(version, endings) for version in versions]
+    for entry, cause in zip(entries, causes_of(fact, versions), strict=True):
+        if cause:
+            _add_cause(entry, cause)
+    return entries
 
 
 def origin_of(episode: Episode, start: int) -> Origin:
@@ -183,8 +194,22 @@ def _history_entry(version: FactVersion, endings: dict[datetime, Invalidation]) 
         entry["t_invalid"] = iso(version.valid_to)
     if version.superseded_by:
         entry["superseded_by"] = version.superseded_by.public_id
+    if version.maybe_superseded_by:
+        entry["maybe_superseded_by"] = version.maybe_superseded_by.public_id
     if version.archived:
         entry["archived"] = True
     if ending := endings.get(version.known_from):
         entry["reason"] = ending.reason
     return entry
+
+
+def _add_cause(entry: HistoryEntry, cause: Cause) -> None:
+    entry["decided_by"] = cause.by
+    if (word := cause.judgement) is None:
+        return
+    if word.authority < Judgement.Authority.AGENT:
+        entry["judge"] = word.judge
+    if word.score is not None:
+        entry["score"] = word.score
+    if word.reason:
+        entry["reason"] = word.reason

@@ -9,7 +9,8 @@ from typing_extensions import TypedDict
 
 from accounts.principal import Principal
 from memory.claims.proposals import open_proposals
-from memory.models import Claim, ClaimVersion, Episode, Status, status_at
+from memory.judgements.rivals import standing
+from memory.models import Claim, ClaimVersion, Episode, Fact, Judgement, Status, status_at
 from memoryproject.operations.framework.replies import iso
 
 
@@ -30,7 +31,9 @@ class ClaimEntry(TypedDict):
     status: NotRequired[Status]
 
 
-ChangeType = Literal["supersedes", "corrects", "superseded_by", "conflicts_with", "proposes"]
+ChangeType = Literal[
+    "supersedes", "may_supersede", "corrects", "superseded_by", "conflicts_with", "proposes"
+]
 
 
 class Change(TypedDict):
@@ -48,13 +51,15 @@ def claims_and_changes(
 ) -> tuple[list[ClaimEntry], list[Change]]:
     own = Claim.objects.filter(fact__in=episode.occurrences.values("fact_id"), misreadings=None)
     claims = {claim.pk: claim for claim in own.select_related("fact").order_by("pk")}
-    if not claims or settings.CLAIM_ROLLOUT_STAGE in ("disabled", "shadow"):
+    if settings.CLAIM_ROLLOUT_STAGE in ("disabled", "shadow"):
         return [_entry(claim, None) for claim in claims.values()], []
+    if not claims:
+        return [], _judged(episode)
     concerned = Q(claim__in=claims) | Q(superseded_by__in=claims)
     versions = list(ClaimVersion.objects.filter(concerned, known_to=None).order_by("claim_id"))
     held = {version.claim_id: version for version in versions}
     entries = [_entry(claim, held.get(pk)) for pk, claim in claims.items()]
-    changes = _relations(claims, versions) + _proposals(reader, claims)
+    changes = _relations(claims, versions) + _proposals(reader, claims) + _judged(episode)
     return entries, list({tuple(change.values()): change for change in changes}.values())
 
 
@@ -110,10 +115,27 @@ def _proposals(reader: Principal, own: dict[int, Claim]) -> list[Change]:
     return changes
 
 
+def _judged(episode: Episode) -> list[Change]:
+    own = set(episode.occurrences.values_list("fact_id", flat=True))
+    judgements = Judgement.objects.filter(Q(earlier__in=own) | Q(later__in=own))
+    changes: list[Change] = []
+    for word in standing(judgements).select_related("earlier", "later"):
+        is_sure = word.outcome == Judgement.Outcome.REPLACES
+        if word.later_id in own and word.outcome != Judgement.Outcome.KEEPS:
+            changes.append(_between(word.later, "supersedes" if is_sure else "may_supersede", word.earlier))
+        elif is_sure:
+            changes.append(_between(word.earlier, "superseded_by", word.later))
+    return changes
+
+
 def _change(claim: Claim, type: ChangeType, other: Claim) -> Change:
+    return _between(claim.fact, type, other.fact)
+
+
+def _between(fact: Fact, type: ChangeType, other: Fact) -> Change:
     return {
         "type": type,
-        "fact_id": claim.fact.public_id,
-        "other_fact_id": other.fact.public_id,
-        "other_content": other.fact.text,
+        "fact_id": fact.public_id,
+        "other_fact_id": other.public_id,
+        "other_content": other.text,
     }

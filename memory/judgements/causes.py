@@ -1,0 +1,49 @@
+"""Who or what ended a fact, or cast doubt on it."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from accounts.principal import Trust
+from memory.models import Fact, FactVersion, Invalidation, Judgement, Verdict
+
+Decider = Literal["rule", "model", "chat model", "agent", "person"]
+_DECIDERS: dict[int, Decider] = {
+    Judgement.Authority.MODEL: "model",
+    Judgement.Authority.CHAT_MODEL: "chat model",
+    Judgement.Authority.AGENT: "agent",
+    Judgement.Authority.PERSON: "person",
+}
+
+
+class Cause(NamedTuple):
+    by: Decider
+    judgement: Judgement | None = None
+
+
+def causes_of(fact: Fact, versions: Sequence[FactVersion]) -> list[Cause | None]:
+    """For each version, or None where the fact neither ends nor may have been replaced."""
+    if not any(version.valid_to or version.maybe_superseded_by_id for version in versions):
+        return [None] * len(versions)
+    judgements = list(fact.judgements.order_by("-authority", "-pk"))
+    retractions = list(fact.invalidations.filter(kind=Invalidation.Kind.RETRACTED))
+    verdicts = Verdict.objects.filter(proposal__fact=fact, decision=Verdict.Decision.ACCEPTED)
+    accepted = dict(verdicts.values_list("proposal__candidate__fact", "trust"))
+
+    def cause(version: FactVersion) -> Cause | None:
+        later = version.superseded_by_id or version.maybe_superseded_by_id
+        for each in retractions:
+            is_known = each.known_from <= version.known_from
+            if is_known and max(each.t_invalid, version.valid_from) == version.valid_to:
+                return Cause(_caller(each.trust))
+        if version.superseded_by_id and later in accepted:
+            return Cause(_caller(accepted[later]))
+        known = (j for j in judgements if j.later_id == later and j.known_from <= version.known_from)
+        if (word := next(known, None)) and word.outcome != Judgement.Outcome.KEEPS:
+            return Cause(_DECIDERS[word.authority], word)
+        return Cause("rule") if later or version.valid_to else None
+
+    return [cause(version) for version in versions]
+
+
+def _caller(trust: int) -> Decider:
+    return "person" if trust == Trust.OPERATOR else "agent"
