@@ -17,8 +17,10 @@ from benchmarks.training.exporting import export
 from benchmarks.training.networks import DEVICE, Base, Bert, ReaderNetwork
 from benchmarks.training.pairs import Pair
 from extraction.learned.network import WEIGHTS
+from extraction.learned.tagger import Tagger
 
 MODELS = ["tagger", "judge", "reader"]
+HAS_GPU = DEVICE == "cuda"
 TEMPERATURE = 1.5  # A teacher is too sure of itself.
 
 
@@ -33,20 +35,30 @@ def main() -> None:
     parser.add_argument("--checkpoint", type=Path, default=Path("dist/teacher.pt"))
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--epochs", type=int, default=3, help="of the judge")
-    parser.add_argument("--layers", type=int, default=10, help="of the judge")
     options = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
     training, held_out = examples.read(held_out=False), examples.read(held_out=True)
     if "tagger" in options.models:
         base = Base(options.tagger)
-        export(base, tagger.train(base, training, epochs=9), "tagger", options.out)
+        export(
+            base,
+            tagger.train(base, training, *((8, 0) if HAS_GPU else (3, 1))),
+            "tagger",
+            options.out,
+        )
         print("tagger", json.dumps(scoring.of_tagger(options.out, held_out)), flush=True)
     if "judge" in options.models:
         base, (shown, wanted) = Base(options.judge), _lessons(options, training, held_out)
-        size, rate = (64, 8e-5) if options.teacher == "none" else (512, 2e-4)
+        size, rate = (32, 1e-4) if options.teacher == "none" else (512, 2e-4)
         network = judge.train(
-            base, shown, wanted, epochs=options.epochs, size=size, rate=rate, depth=options.layers
+            base,
+            shown,
+            wanted,
+            epochs=options.epochs,
+            size=size,
+            rate=rate,
+            frozen=0 if HAS_GPU else 4,
         )
         _report("judge before int8", base, network, held_out)
         export(base, network, "judge", options.out)
@@ -74,12 +86,14 @@ def _lessons(
     embed = _embedder(options)
     contexts = [said.sentence.before for said in training.said if said.sentence.before]
     vary = partial(pairs.varied, contexts=contexts)
-    known, labels = zip(*pairs.labelled(training, embed), strict=True)
+    known, labels = zip(*pairs.labelled(training, Tagger(options.out)), strict=True)
     truth = functional.one_hot(torch.tensor(labels), 4).float()
     if options.teacher == "none":
         return [*map(vary, known)], truth
     base = Base(options.teacher)
-    teacher = judge.train(base, [*map(vary, known)], truth, epochs=2, size=96, rate=2e-5)
+    teacher = judge.train(
+        base, [*map(vary, known)], truth, epochs=2, size=96, rate=2e-5, for_int8=False
+    )
     _report("teacher", base, teacher, held_out)
     text = gzip.decompress(options.unlabelled.read_bytes()).decode() if options.unlabelled else ""
     shown = [

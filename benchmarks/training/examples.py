@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from extraction.learned.inputs import Sentence
+from extraction.learned.inputs import Sentence, Turn
 from memory.kinds import Kind
 
 DATA = Path(__file__).with_name("data")
@@ -40,6 +40,13 @@ class Message:
     conversation: int
     text: str
     said: list[Said]
+
+    @property
+    def turn(self) -> Turn:
+        sentences = [said.sentence for said in self.said]
+        return Turn(
+            [each.text for each in sentences], self.role == "assistant", sentences[0].before
+        )
 
 
 @dataclass

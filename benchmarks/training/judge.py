@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from benchmarks.training.fitting import by_length, fit, half_precision, in_order
-from benchmarks.training.networks import DEVICE, Base, JudgeNetwork
+from benchmarks.training.networks import DEVICE, Base, JudgeNetwork, freeze
 from benchmarks.training.pairs import Pair
 
 
@@ -19,10 +19,12 @@ def train(
     epochs: int,
     size: int,
     rate: float,
-    depth: int | None = None,
+    frozen: int = 0,
+    for_int8: bool = True,
 ) -> JudgeNetwork:
-    """`wanted` has each pair's four probabilities. Only the judge that is shipped has a `depth`."""
-    network, wanted = JudgeNetwork(base, depth).to(DEVICE), wanted.to(DEVICE)
+    """`wanted` has each pair's four probabilities."""
+    network, wanted = JudgeNetwork(base).to(DEVICE), wanted.to(DEVICE)
+    freeze(network, frozen)
     rows = [base.inputs.pair(*pair) for pair in pairs]
 
     def loss_of(chosen: list[int]) -> Tensor:
@@ -34,7 +36,7 @@ def train(
         for _ in range(epochs)
         for batch in by_length(range(len(rows)), lambda at: len(rows[at]), size)
     ]
-    fit(network, batches, loss_of, rate=rate, for_int8=depth is not None)
+    fit(network, batches, loss_of, rate=rate, for_int8=for_int8)
     return network
 
 
@@ -42,7 +44,7 @@ def train(
 def opinions(base: Base, network: JudgeNetwork, pairs: Sequence[Pair]) -> Tensor:
     rows = [base.inputs.pair(*pair) for pair in pairs]
     logits = torch.empty(len(rows), 4, device=DEVICE)
-    for chosen in in_order(rows, 1024):
+    for chosen in in_order(rows, 1024 if DEVICE == "cuda" else 32):
         with half_precision():
             logits[chosen] = network(*base.batch([rows[at] for at in chosen])).float()
     return logits.cpu()

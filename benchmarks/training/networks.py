@@ -218,14 +218,14 @@ class TaggerNetwork(Bert):
 
 
 class JudgeNetwork(nn.Module):
-    """DeBERTa, or its first few layers."""
+    """DeBERTa."""
 
-    def __init__(self, base: Base, depth: int | None = None) -> None:
+    def __init__(self, base: Base) -> None:
         super().__init__()
         every = base.weights["encoder.rel_embeddings.weight"]
         near = every[len(every) // 2 - SPAN : len(every) // 2 + SPAN + 1]
         positions = _loaded(base, "encoder.LayerNorm")(near)
-        numbers = range(depth or base.config["num_hidden_layers"])
+        numbers = range(base.config["num_hidden_layers"])
         self.norm = _loaded(base, "embeddings.LayerNorm")
         self.layers = nn.ModuleList(_Layer(base, number, positions) for number in numbers)
         self.pool = _loaded(base, "pooler.dense")
@@ -233,6 +233,7 @@ class JudgeNetwork(nn.Module):
         # From the checkpoint's contradiction, entailment and neutral.
         with torch.no_grad():
             self.relations.weight.copy_(base.weights["classifier.weight"][[2, 1, 0, 0]] / 2)
+            self.relations.bias.copy_(torch.tensor([0.0, 0, -2, 0]))
 
     def forward(self, tokens: Tensor, mask: Tensor | None = None) -> Tensor:
         places = torch.arange(tokens.shape[1], device=tokens.device)

@@ -4,11 +4,13 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from benchmarks.training.examples import KEEPS, Examples, History, Said, relations_in
 from extraction.learned.inputs import Sentence
+from extraction.learned.tagger import Tagger, topics
 from memory.kinds import LASTING, NEWS, Kind
 
 Pair = tuple[Sentence, Sentence]
@@ -24,18 +26,35 @@ def grouped(examples: Examples) -> list[tuple[Pair, int]]:
     ]
 
 
-def labelled(examples: Examples, embed: Embed) -> list[tuple[Pair, int]]:
-    """A history gives its related pairs, and as non-changes each sentence's nearest others."""
+def labelled(examples: Examples, tagger: Tagger) -> list[tuple[Pair, int]]:
+    """A history gives the pairs that the tagger would bring to the judge, and its changes."""
     found = grouped(examples)
     for history in examples.histories:
         related = relations_in(history)
-        near = {pair: KEEPS for pair in _neighbours(history, embed, 2) if pair not in related}
+        brought = dict.fromkeys(pair for pair, _ in candidates(history, tagger))
+        stated = {(old, new): None for new in history.said for old in new.relations}
         found += [
             ((earlier.sentence, later.sentence), how)
-            for (earlier, later), how in (near | related).items()
-            if how is not None
+            for earlier, later in brought | stated
+            if (how := related.get((earlier, later), KEEPS)) is not None
         ]
     return found
+
+
+def candidates(
+    history: History, tagger: Tagger, min_cosine: float = 0.45, each: int = 3
+) -> Iterator[tuple[tuple[Said, Said], float]]:
+    """Much as `extraction.changes.pairing` chooses them, with their cosines."""
+    tags = [tag for message in history.messages for tag in tagger.tag(message.turn)]
+    said, vectors = history.said, topics([tag.topic for tag in tags])
+    cosines = vectors @ vectors.T * np.array([tag.lasting >= 0.3 for tag in tags])
+    start = 0
+    for message in history.messages:
+        for at in range(start, start + len(message.said)):
+            nearest = np.argsort(-cosines[at, :start])[: each if tags[at].news >= 0.15 else 0]
+            near = (row for row in nearest if cosines[at, row] >= min_cosine)
+            yield from (((said[row], said[at]), cosines[at, row]) for row in near)
+        start += len(message.said)
 
 
 def look_alikes(examples: Examples, embed: Embed, unlabelled: Sequence[str]) -> list[Pair]:

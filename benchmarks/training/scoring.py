@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.training.examples import KEEPS, PART, REPLACES, SAME, Examples
-from extraction.learned.inputs import Turn
 from extraction.learned.judge import Judge
 from extraction.learned.tagger import Tagger
 from memory.kinds import LASTING
@@ -19,8 +18,7 @@ def of_tagger(folder: Path, held_out: Examples) -> dict[str, object]:
     tagger, seen = Tagger(folder), Counter()
     for history in held_out.histories:
         for message in history.messages:
-            texts, before = [s.sentence.text for s in message.said], message.said[0].sentence.before
-            tags = tagger.tag(Turn(texts, message.role == "assistant", before))
+            tags = tagger.tag(message.turn)
             seen.update((said.kind, tag.kind) for said, tag in zip(message.said, tags, strict=True))
     right = sum(count for (kind, told), count in seen.items() if kind == told)
     lasts = sum(n for (kind, told), n in seen.items() if (kind in LASTING) == (told in LASTING))

@@ -41,14 +41,7 @@ class Scene:
 
 
 def scene_of(history: History) -> Scene:
-    turns = [
-        Turn(
-            [said.sentence.text for said in message.said],
-            message.role == "assistant",
-            message.said[0].sentence.before,
-        )
-        for message in history.messages
-    ]
+    turns = [message.turn for message in history.messages]
     asked = {Said(Sentence(each.text), None): each for each in history.questions + history.requests}
     related = relations_in(history) | dict.fromkeys(combinations(asked, 2))
     for said, question in asked.items():

@@ -1,5 +1,6 @@
 """What the models are shown, as token ids. Training uses this too, so the two cannot drift."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +9,10 @@ from tokenizers import Tokenizer
 
 # In tokens.
 MAX_CONTEXT, MAX_SENTENCE, MAX_WINDOW = 20, 60, 200
-MAX_QUESTION, MAX_SPEAKER = 48, 8
+MAX_QUESTION, MAX_SPEAKER, MAX_SHORT = 48, 8, 10
+_POINTS = re.compile(
+    r"\b(?:its?|th(?:at|is|[eo]se|ey|em|eir|ere)|s?he|him|his|her|ones?|instead|now)\b", re.I
+)
 
 Spoken = tuple[str, Sequence[str]]  # a speaker, if any, and their sentences
 
@@ -79,8 +83,11 @@ class Inputs:
             yield window
 
     def _in_context(self, sentence: Sentence) -> list[int]:
-        lead = [*self.ids(sentence.before)[-MAX_CONTEXT:], self._mark] if sentence.before else []
-        return [*lead, *self.ids(sentence.text)[:MAX_SENTENCE], self._end]
+        """Only a sentence that is short, or that points to something, needs what came before."""
+        own = self.ids(sentence.text)[:MAX_SENTENCE]
+        if not (sentence.before and (len(own) <= MAX_SHORT or _POINTS.search(sentence.text))):
+            return [*own, self._end]
+        return [*self.ids(sentence.before)[-MAX_CONTEXT:], self._mark, *own, self._end]
 
     def _ids(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids

@@ -37,7 +37,9 @@ def causes_of(fact: Fact, versions: Sequence[FactVersion]) -> list[Cause | None]
                 return Cause(_caller(each.trust))
         if version.superseded_by_id and later in accepted:
             return Cause(_caller(accepted[later]))
-        known = (j for j in judgements if j.later_id == later and j.known_from <= version.known_from)
+        known = (
+            j for j in judgements if j.later_id == later and j.known_from <= version.known_from
+        )
         if (word := next(known, None)) and word.outcome != Judgement.Outcome.KEEPS:
             return Cause(_DECIDERS[word.authority], word)
         return Cause("rule") if later or version.valid_to else None

@@ -251,7 +251,9 @@ class Story(RuleBasedStateMachine):
     @rule(pick=st.integers(0, 99), at=st.sampled_from(DAYS))
     def invalidate(self, pick, at):
         pick %= len(self.told)
-        self.caller.call("invalidate", fact_id=self.facts[pick].public_id, reason="no", t_invalid=day(at))
+        self.caller.call(
+            "invalidate", fact_id=self.facts[pick].public_id, reason="no", t_invalid=day(at)
+        )
         self.told[pick] = replace(self.told[pick], invalid=min(at, self.told[pick].invalid))
         self.snapshots.append((stamp(self.caller), self.story()))
 

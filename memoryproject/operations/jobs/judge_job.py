@@ -14,7 +14,9 @@ def judge_facts(tenant: Principal, batch: list[Job]) -> None:
     with tenant_scope(tenant.tenant_id):
         pairs = pairing.pairs_for([item for job in batch for item in job.items], judging.NAME)
     judgements = [judging.judgement_of(pair) for pair in pairs]
-    maybes = [p for p, j in zip(pairs, judgements, strict=True) if j.outcome == Judgement.Outcome.MAYBE]
+    maybes = [
+        p for p, j in zip(pairs, judgements, strict=True) if j.outcome == Judgement.Outcome.MAYBE
+    ]
     judgements += second_opinions.ask(tenant, maybes)
     if not judgements:
         jobs.mark_done(batch)

@@ -122,7 +122,9 @@ def _judged(episode: Episode) -> list[Change]:
     for word in standing(judgements).select_related("earlier", "later"):
         is_sure = word.outcome == Judgement.Outcome.REPLACES
         if word.later_id in own and word.outcome != Judgement.Outcome.KEEPS:
-            changes.append(_between(word.later, "supersedes" if is_sure else "may_supersede", word.earlier))
+            changes.append(
+                _between(word.later, "supersedes" if is_sure else "may_supersede", word.earlier)
+            )
         elif is_sure:
             changes.append(_between(word.earlier, "superseded_by", word.later))
     return changes
