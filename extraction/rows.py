@@ -11,6 +11,10 @@ _NAMING = ("name", "id", "key", "title", "item", "setting")
 _COUNTER = re.compile(
     r"id|#|no\.?|nr\.?|n°|num(?:ber)?|row|line|index|rank|item|key", re.IGNORECASE
 )
+_AMOUNT = re.compile(r"[-+$€£¥]? ?\d[\d., ]*[%€]?")
+_TOTAL = re.compile(
+    r"\**(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|average|mean)[:*]*", re.IGNORECASE
+)
 _HEADER = re.compile(r"(?:^|(?<= \| ))(?:(?! \| ).){1,120}?(?=: )")
 
 
@@ -36,7 +40,11 @@ def lists_among(tables: Sequence[Table]) -> Iterator[bool]:
     for table in tables:
         subjects[_kind(table)].update(filter(None, map(str.casefold, table.subjects)))
     repeats = {kind for kind, counts in subjects.items() if max(counts.values(), default=0) > 1}
-    return (_kind(table) in repeats or _is_only_numbered(table) for table in tables)
+    return (_kind(table) in repeats or _has_only_figures(table) for table in tables)
+
+
+def names_something(cell: str) -> bool:
+    return bool(cell) and not _TOTAL.fullmatch(cell)
 
 
 def header_spans(row: str) -> Iterable[range]:
@@ -50,6 +58,10 @@ def _kind(table: Table) -> object:
     return tuple(headers), table.heading if "value" in headers else ""
 
 
-def _is_only_numbered(table: Table) -> bool:
-    is_counter = _COUNTER.fullmatch(table.headers[naming_column(table.headers)].strip(" *`"))
-    return bool(is_counter) and all(map(str.isdigit, filter(None, table.subjects)))
+def _has_only_figures(table: Table) -> bool:
+    """Amounts name nothing. Whole numbers do, if their header says of what: "Order 1001"."""
+    cells = list(filter(names_something, table.subjects))
+    if not all(map(_AMOUNT.fullmatch, cells)) or any(cell.count(".") > 1 for cell in cells):
+        return False
+    header = table.headers[naming_column(table.headers)].strip(" *`")
+    return bool(_COUNTER.fullmatch(header)) or not all(map(str.isdigit, cells))

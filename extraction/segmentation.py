@@ -8,7 +8,7 @@ from itertools import pairwise
 import sentencex
 
 from extraction.files.outline import LONGEST_HEADING
-from extraction.rows import CELL_SEPARATOR, Table, lists_among, naming_column
+from extraction.rows import CELL_SEPARATOR, Table, lists_among, names_something, naming_column
 from memory.models import Form
 from memory.sources.drafts import Piece
 
@@ -147,8 +147,8 @@ class _Reader:
             text = CELL_SEPARATOR.join(f"{name}: {cell}" if name else cell for name, cell in pairs)
             subject = subjects[line.start] = "".join(cells[naming : naming + 1])
             for part in _fitted(text, 0, len(text), "", Form.ROW):
-                is_nameless = not subject or f"{headers[naming]}: {subject}" not in part.text
-                yield Piece(part.text, line.start, line.end, self.heading, Form.ROW, is_nameless)
+                is_named = names_something(subject) and f"{headers[naming]}: {subject}" in part.text
+                yield Piece(part.text, line.start, line.end, self.heading, Form.ROW, not is_named)
         if subjects:
             self.tables[tuple(subjects)] = Table(self.heading, tuple(headers), [*subjects.values()])
         if not used.issuperset(headers):  # As code, in which no names or claims are looked for.

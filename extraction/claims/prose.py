@@ -32,6 +32,10 @@ _TAKES_DOING = ("status", "employer", "location", "headquarters")
 _LOOSE = ("routine", "whereabouts", "other")  # These fit almost anything after their verbs.
 # Much of chat starts with one of these, and no claim does.
 _DEAD_ENDS = words("it that those what which how why your thanks thank is are do can could")
+# Chat leaves its subjects out, and what stands before the verb is then no subject: "Glad you had…".
+_REMARK = re.compile(
+    r"\b(?:your?|here)\b(?![-/.]\w)|^(?:You'|(?:Hey|Hi) |(?:Gonna|Gotta|Wanna|Sounds|Looks|Seems)$)"
+)
 _REWORDINGS = [(re.compile(said), meant) for said, meant in DATA["rewordings"]]
 
 
@@ -118,4 +122,5 @@ def _tail_is_harmless(fit: Fit) -> bool:
 def _is_about_something(finding: Finding) -> bool:
     first = finding.subject.partition(" ")[0].casefold()
     pointed = first in _NO_SUBJECT or finding.value.casefold() == "they"
-    return bool(first and finding.value and finding.predicate) and not pointed
+    is_remark = _REMARK.search(finding.subject)
+    return bool(first and finding.value and finding.predicate) and not (pointed or is_remark)

@@ -76,5 +76,5 @@ def unstruck(text: str) -> str:
 
 def _flat(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key} {_flat(inner)}" for key, inner in value.items())
+        return ", ".join(f"{key}: {_flat(inner)}" for key, inner in value.items())
     return ", ".join(map(_flat, value)) if isinstance(value, list) else one_line(str(value))

@@ -30,7 +30,8 @@ def write_grid(outline: Outline, grid: Iterable[Iterable[str]], *, sheet: bool =
             if at + 1 < len(rows) and _are_units(rows[at], rows[at + 1]):
                 pairs = zip_longest(header, rows[at], fillvalue="")
                 header = [
-                    f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in pairs
+                    f"{name} ({unit.strip('()[]')})" if unit.strip("-") else name
+                    for name, unit in pairs
                 ]
                 at += 1
         if sheet:

@@ -215,3 +215,19 @@ def test_any_jumble_of_words_is_read_without_error(words):
     for claim in claims:
         assert claim.predicate
         assert 0 <= claim.span[0] < claim.span[1] <= len(text)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "I'm in awe of the crew.",
+        "I'm on top of it all.",
+        "I have a present for you.",
+        "Happy you have a garden!",
+        "You'd be a fine skipper.",
+        "Gonna be a long night.",
+        "We haven't sailed in a while.",
+    ],
+)
+def test_a_remark_claims_nothing(remark):
+    assert gist(remark, speaker="Ann") == []

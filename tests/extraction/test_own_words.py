@@ -172,5 +172,8 @@ def test_front_matter_with_no_clear_date_stays_as_text(top):
 
 
 def test_the_rest_of_front_matter_is_kept_under_its_title():
-    note = b"---\ntitle: Roses\ntags:\n  - red\n  - old\n---\nWater them."
-    assert formats.read(note, "a.md")[0].text == "# Roses\n\ntags: red, old\n\nWater them."
+    note = b"---\ntitle: Roses\ntags:\n  - red\n  - old\nbed:\n  row: 2\n---\nWater them."
+    assert (
+        formats.read(note, "a.md")[0].text
+        == "# Roses\n\ntags: red, old\nbed: row: 2\n\nWater them."
+    )

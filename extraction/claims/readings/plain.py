@@ -17,6 +17,7 @@ _FOR_ANOTHER_REASON = re.compile(r"(?:for|as) (?!work|a (?:new )?job|good)")
 _HOUSE_MOVE = re.compile(
     r"relocate|[ei]m+igrate|move.* (?:house|home|flat|apartment|town|village) "
 )
+_PARTICIPLE = re.compile(r"[a-z]{3,}ed(?:$| (?:an?|the|some|my|our|to) )|(?:been|done) ")
 _THIRD_PERSON = {"be": "is", "have": "has", "own": "has"}
 
 
@@ -105,7 +106,17 @@ def _sort_of_place(key: str) -> str:
 
 def other(fit: Fit, saying: Saying) -> list[Finding]:
     name = f"{third_person(fit.clause.verb)} {fit.parts.get('preposition', '')}".strip()
+    if _is_fragment(name, fit.whole_value):
+        return []
     return [Finding(fit.subject, name, fit.whole_value or "yes", "many")]
+
+
+def _is_fragment(name: str, value: str) -> bool:
+    """An idiom ("in awe of", "on top of"), a remark about the listener, or half of a verb."""
+    if name in ("is in", "is on") and re.match(r"[a-z]+ (?:of|with|for|to|about)\b", value):
+        return True
+    is_perfect = name == "has" and _PARTICIPLE.match(value)
+    return bool(is_perfect or re.search(r"\byou(?:r|rs|rself)?\b", value))
 
 
 def giving_up(fit: Fit, saying: Saying) -> list[Finding]:

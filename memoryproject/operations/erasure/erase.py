@@ -38,7 +38,7 @@ class EraseArguments(Consent):
         None, description="Every revision of this episode's source."
     )
     source_id: Label | None = Field(
-        None, description="Every revision of the sources with this id, and an email's attachments."
+        None, description="Every revision of the sources with this id, or imported from this file."
     )
     thread: Label | None = Field(None, description="A whole conversation.")
     everything: bool = Field(
@@ -144,6 +144,7 @@ def _episodes(actor: Principal, arguments: EraseArguments) -> QuerySet[Episode]:
         # Replies give an episode's own id as the `source_id` of text that had none.
         unnamed = Episode.objects.filter(public_id=name, source__name="").values("source_id")
         wanted = Q(source__name=name) | Q(source__in=unnamed) | _attached_to(name)
+        wanted |= Q(source__file=name)
         argument, episodes = "source_id", episodes.filter(wanted)
     else:
         argument, episodes = "thread", episodes.filter(source__thread=arguments.thread)

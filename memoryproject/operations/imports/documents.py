@@ -11,6 +11,7 @@ from extraction.files import mailboxes
 from extraction.files.limits import require_importable_size
 from extraction.files.outline import Document
 from extraction.files.sandbox import Sandbox
+from memory.redaction import redact
 from memory.sources.drafts import Draft
 from memoryproject.operations.imports.files import File, Tally
 
@@ -29,7 +30,7 @@ def of_mailbox(actor: Principal, file: File, sandbox: Sandbox, tally: Tally) -> 
     if len(first) == 1 and file.suffix == ".eml":
         yield from of_document(actor, file, sandbox, tally)
         return
-    discarded = 0
+    discarded, names = 0, set[str]()
     for number, message in enumerate(chain(first, messages), 1):
         if mailboxes.is_discarded(message):
             discarded += 1
@@ -40,7 +41,13 @@ def of_mailbox(actor: Principal, file: File, sandbox: Sandbox, tally: Tally) -> 
         except (Invalid, TooLarge) as fault:
             tally.problem(file.name, f"Message {number}: {fault}")
             continue
-        name = documents[0].message_id or hashlib.sha256(message.strip()).hexdigest()[:16]
+        letter = documents[0]
+        name = letter.message_id
+        if not name or name in names:  # Some programs give none, or the same one to all.
+            name = hashlib.sha256(ascii((letter.date, redact(letter.text))).encode()).hexdigest()[
+                :16
+            ]
+        names.add(name)
         for document in documents:
             document.attachment = "#".join(filter(None, [name, document.attachment]))
             document.warnings = [f"Message {number}: {warning}" for warning in document.warnings]

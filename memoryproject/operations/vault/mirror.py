@@ -79,8 +79,9 @@ def mirror(vault: Vault, path: str, page: Page, *, is_appended: bool = False) ->
         held[stamp_of(episode), episode.content].append(episode)
     entries = entries_of(page.text, day_of(path))
     if vault.root:  # Without a file, the entries are the only copy of what was struck out.
-        left = (replace(entry, content=unstruck(entry.content)) for entry in entries)
+        left = [replace(entry, content=unstruck(entry.content)) for entry in entries]
         entries = [entry for entry in left if _below_headings(entry.content).strip()]
+        is_appended = is_appended and entries[-1:] == left[-1:]
     written = [(entry, draft_of(vault, path, entry, page.modified)) for entry in entries]
     fresh = _not_held(written, held)
     older = len(fresh) - is_appended

@@ -332,3 +332,14 @@ def test_a_keys_limits_hold(owner, outsider, vault, mcp, connect):
     assert "JWT" in reader("memory_get", path=DAY)["content"]
     assert reader.refusal("memory_forget", query="JWT", confirm=True)["kind"] == "Forbidden"
     assert (vault / "MEMORY.md").read_text() == LONG_TERM
+
+
+def test_an_edited_heading_ends_nothing_and_striking_out_does(owner, vault, mcp):
+    page = "---\ndate: 2024-05-01\n---\n\n## {}\n\n- Oars\n- {}\n"
+    for heading, item in (("Kit", "Buy rope"), ("What the boathouse holds", "~~Buy rope~~")):
+        (vault / "boat.md").write_text(page.format(heading, item))
+        mcp("memory_status")
+    (oars,) = (item for item in owner.recall("oars") if "Oars" in item["content"])
+    assert oars["content"] == "What the boathouse holds\nOars"
+    assert (oars["status"], oars["t_valid"][:10]) == ("current", "2024-05-01")
+    assert owner.recall("rope")[0]["status"] == "past"

@@ -329,8 +329,11 @@ def test_each_message_of_a_mailbox_is_an_email_of_its_own(owner, tmp_path):
         assert {"From May it is yours.", "PS: wipe it."} <= {
             fact.text for fact in Fact.objects.all()
         }
-    write(tmp_path, {"All.mbox": van.replace(b"\n", b"\r\n")})
-    assert run(owner, tmp_path)["result"]["duplicates"] == 1
+    write(tmp_path, {"All.mbox": (van + message("I hired a car.", 2)).replace(b"\n", b"\r")})
+    result = run(owner, tmp_path)["result"]
+    assert (result["duplicates"], result["episodes"], result["ended"]) == (1, 1, 0)
+    erased = owner.call("erase", source_id=str(tmp_path / "All.mbox"), confirmed=True)
+    assert (erased["result"]["episodes"], run(owner, tmp_path)["result"]["episodes"]) == (3, 0)
 
 
 def test_a_note_is_dated_by_its_front_matter(owner, tmp_path):

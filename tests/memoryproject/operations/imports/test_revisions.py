@@ -129,9 +129,10 @@ def test_a_hook_can_take_a_captured_turn_back(owner):
             set(),
         ),
         ("a.csv", "Customer,Product,Price\nAcme,Kiln,400\n,Glaze,20\n", {"Acme"}),
-        ("a.csv", "Service,Port\nproxy,80\ncache,6379\n", {"proxy", "cache"}),
+        ("a.csv", "Service,Port\nproxy,80\ncache,6379\nTotal,2\n", {"proxy", "cache"}),
+        ("a.csv", "Price,Weight\n4.50,12\n9,30\n", set()),
     ],
-    ids=["orders", "by item", "numbered", "monthly", "ditto", "things"],
+    ids=["orders", "by item", "numbered", "monthly", "ditto", "things", "amounts"],
 )
 def test_a_row_makes_claims_only_about_what_it_alone_names(owner, name, text, subjects):
     upload(owner, name, text)
@@ -163,6 +164,6 @@ def test_the_migration_clears_the_conflicts_that_a_list_had_raised(owner, monkey
         cursor.execute(import_module("memory.migrations.0004_files_and_lists").SET_LISTS_ASIDE)
     reprocess(owner.principal, {})
     assert set(statuses(owner, "Acme").values()) == {"current"}
-    assert owner.recall("Acme", as_of=before)[0]["status"] == "conflicting"
+    assert owner.recall("Acme", known_at=before["known_at"])[0]["status"] == "conflicting"
     with owner.scope():
         assert [proposal.fact.text[:9] for proposal in Proposal.objects.all()] == ["The proxy"]
