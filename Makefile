@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run install install-dev install-models demo test lint
+.PHONY: run install install-dev install-models install-clients demo test lint
 
 run: install
 	@exec $(BIN)/memory_mcp up $(ARGS)
@@ -11,6 +11,7 @@ run: install
 install: $(VENV)/.base
 install-dev: $(VENV)/.dev
 install-models: $(VENV)/.models
+install-clients: $(VENV)/.clients
 
 demo: install
 	@$(BIN)/memory_mcp demo
@@ -38,4 +39,11 @@ $(VENV)/.base: requirements/base.txt pyproject.toml | $(BIN)/python
 $(VENV)/.dev $(VENV)/.models: $(VENV)/.%: requirements/%.txt $(VENV)/.base
 	@echo "Installing $< into $(VENV)."
 	@$(PIP) --requirement $<
+	@touch $@
+
+# Other projects' clients, for the tests of /mem0/ and the recipes. Their pins stay out of ours.
+$(VENV)/.clients: requirements/clients.txt $(VENV)/.dev
+	@echo "Installing $< into $(VENV)/clients."
+	@rm -rf $(VENV)/clients
+	@$(PIP) --no-deps --target $(VENV)/clients --requirement $<
 	@touch $@

@@ -4,8 +4,9 @@ So whatever keeps tenants apart keeps end users apart too: row-level security, i
 statistics and jobs. The plan, the keys, the members and the state stay the parent's.
 """
 
-import secrets
+import hashlib
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -16,6 +17,8 @@ from accounts.models.tenants import new_id_key
 from accounts.principal import END_USER, Principal
 from accounts.scope import NOBODY
 
+TAG_LENGTH = 12
+
 
 def acting_for(caller: Principal, user_id: str | None, *, create: bool = False) -> Principal:
     """The caller inside this end user's memory. One who acts for a user cannot change to another.
@@ -24,15 +27,14 @@ def acting_for(caller: Principal, user_id: str | None, *, create: bool = False) 
     """
     if user_id and caller.user_id not in ("", user_id):
         raise Forbidden(
-            "user_id: this key is bound to another end user.", guidance="Leave user_id out."
+            "user_id: this connection is bound to another end user.", guidance="Leave user_id out."
         )
     user_id = user_id or caller.user_id
     if not user_id or (caller.user_id and caller.tenant_id != NOBODY):
         return caller
     user = replace(caller, user_id=user_id, author=END_USER, tenant_id=NOBODY)
     if not (found := _find(user)) and create:
-        # No slug that a person can give has a dot.
-        row = Tenant(parent_id=user.root_id, user_id=user_id, slug=f"user.{secrets.token_hex(8)}")
+        row = Tenant(parent_id=user.root_id, user_id=user_id, **_keyed(user, new_id_key()))
         Tenant.objects.bulk_create([row], ignore_conflicts=True)
         found = _find(user)
     if not found:
@@ -51,9 +53,22 @@ def _find(user: Principal) -> list[tuple[int, bytes]]:
     )
 
 
+def tag_of(id_key: bytes) -> str:
+    """Stands for a memory at the start of an id that will come back without its `user_id`."""
+    return hashlib.sha256(id_key).hexdigest()[:TAG_LENGTH]
+
+
+def acting_for_tag(caller: Principal, tagged: str) -> Principal:
+    """The caller as the end user whose tag begins `tagged`, if they may be; or else unchanged."""
+    tag = tagged[:TAG_LENGTH]
+    if caller.user_id or tag == tag_of(caller.id_key) or not tag.isalnum():
+        return caller
+    users = of_tenant(caller.tenant_id).filter(slug=_slug(caller, tag))
+    return acting_for(caller, users.values_list("user_id", flat=True).first())
+
+
 def of_tenant(tenant_id: int) -> QuerySet[Tenant]:
-    users = Tenant.objects.filter(parent=tenant_id).exclude(user_id="")
-    return users.select_related("parent").order_by("pk")
+    return Tenant.objects.filter(parent=tenant_id).exclude(user_id="").order_by("pk")
 
 
 def each_memory(caller: Principal) -> list[Principal]:
@@ -67,6 +82,22 @@ def each_memory(caller: Principal) -> list[Principal]:
 
 def forget(user: Principal) -> None:
     """Leaves a row that names nobody, and refuses the writes that are still in flight."""
-    Tenant.objects.filter(pk=user.tenant_id, parent=user.root_id).update(
-        state=Tenant.State.DELETED, user_id="", id_key=new_id_key()
-    )
+    _row(user).update(state=Tenant.State.DELETED, user_id="", **_keyed(user, new_id_key()))
+
+
+def save_id_key(user: Principal) -> None:
+    """For a restored user, whose ids were made with the key in their export."""
+    _row(user).update(**_keyed(user, user.id_key))
+
+
+def _row(user: Principal) -> QuerySet[Tenant]:
+    return Tenant.objects.filter(pk=user.tenant_id, parent=user.root_id)
+
+
+def _keyed(user: Principal, id_key: bytes) -> dict[str, Any]:
+    return {"id_key": id_key, "slug": _slug(user, tag_of(id_key))}
+
+
+def _slug(caller: Principal, tag: str) -> str:
+    """No slug that a person can give has a dot."""
+    return f"{caller.root_id}.{tag}"

@@ -1,4 +1,4 @@
-"""`python -m benchmarks quality|speed|scale FILE`, from the project's root."""
+"""`python -m benchmarks quality|speed|scale|users FILE`, from the project's root."""
 
 import argparse
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from benchmarks import report
 from benchmarks.compare import compare
 from benchmarks.corpora import read_corpora, read_text
+from benchmarks.end_users import end_users
 from benchmarks.scale import scale
 
 
@@ -32,10 +33,13 @@ def build_parser() -> argparse.ArgumentParser:
         run.add_argument("--first", type=count, metavar="N", help="Only the first N conversations.")
         run.add_argument("--rerank", action="store_true", help="Also measure rerank=true.")
         run.add_argument("--mem0", type=existing, metavar="PYTHON", help="A Python with mem0ai.")
-    growth.add_argument("file", type=existing, help="A sentence on each line; may be .gz.")
+    crowd = runs.add_parser("users", help="One end user, alone and among many.")
+    crowd.add_argument("--users", type=count, default=10_000, metavar="N")
     growth.add_argument("--sizes", type=count, nargs="+", default=[10_000, 100_000], metavar="N")
-    growth.add_argument("--queries", type=count, default=200, metavar="N")
-    for run in (quality, speed, growth):
+    for run in (growth, crowd):
+        run.add_argument("file", type=existing, help="A sentence on each line; may be .gz.")
+        run.add_argument("--queries", type=count, default=200, metavar="N")
+    for run in (quality, speed, growth, crowd):
         run.add_argument("--out", type=Path, default=Path("dist/benchmarks"), metavar="FOLDER")
     return parser
 
@@ -45,8 +49,11 @@ def main() -> None:
     given = parser.parse_args()
     name = given.file.name.partition(".")[0]
     stem = given.out / f"{given.run}-{name}"
-    if given.run == "scale":
+    if given.run in ("scale", "users"):
         sentences = [line for line in read_text(given.file).split("\n") if line.strip()]
+        if given.run == "users":
+            report.write(end_users(sentences, given.users, given.queries), stem)
+            return
         if len(sentences) < max(given.sizes):
             parser.error(f"--sizes: {given.file} has only {len(sentences):,} sentences")
         report.write(scale(sentences, sorted(set(given.sizes)), given.queries), stem)

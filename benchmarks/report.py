@@ -27,6 +27,8 @@ LABELS = {
     "worker_mb": "Worker process (MiB)",
     "stdio_mb": "stdio process (MiB)",
     "import_mb": "Import process (MiB)",
+    "same_replies": "Replies unchanged, scores included (%)",
+    "users_per_second": "End users stored and processed (a second)",
     "small_recall_at_10": "Small tenant: recall@10 (%)",
     "small_items": "Small tenant: items in a reply",
     "small_median_ms": "Small tenant: median latency (ms)",

@@ -15,11 +15,14 @@ FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 
 def scale(sentences: list[str], sizes: list[int], queries: int) -> Table:
     """Each size is reached by an import as large as the first, so that their rates compare."""
-    turns = [_turn(number, text) for number, text in enumerate(sentences[: sizes[-1]])]
+    turns = [turn(number, text) for number, text in enumerate(sentences[: sizes[-1]])]
     window, table, stored = sizes[0], {}, 0
-    questions, own = _questions(turns[:window], queries), _questions(turns[-SMALL:], queries)
+    questions, own = (
+        questions_about(turns[:window], queries),
+        questions_about(turns[-SMALL:], queries),
+    )
     # The floor has queries of its own, or it would find its pages already read into memory.
-    bare = [q.arguments["query"] for q in _questions(turns[:window], queries, seed=1)]
+    bare = [q.arguments["query"] for q in questions_about(turns[:window], queries, seed=1)]
     with running() as server:
         small, large = Tenant(server, "small"), Tenant(server, "large")
         small.load(turns[-SMALL:])
@@ -53,7 +56,7 @@ def _of_small(tenant: Tenant, questions: list[Question]) -> dict[str, float]:
     }
 
 
-def _turn(number: int, text: str) -> dict[str, str]:
+def turn(number: int, text: str) -> dict[str, str]:
     return {
         "content": text,
         "source_id": str(number),
@@ -62,9 +65,9 @@ def _turn(number: int, text: str) -> dict[str, str]:
     }
 
 
-def _questions(turns: list[dict[str, str]], count: int, seed: int = 0) -> list[Question]:
+def questions_about(turns: list[dict[str, str]], count: int, seed: int = 0) -> list[Question]:
     """Every other word of a stored sentence, which should then be found."""
     return [
-        Question({"query": " ".join(turn["content"].split()[::2])}, {turn["source_id"]})
-        for turn in random.Random(seed).sample(turns, min(count, len(turns)))
+        Question({"query": " ".join(said["content"].split()[::2])}, {said["source_id"]})
+        for said in random.Random(seed).sample(turns, min(count, len(turns)))
     ]

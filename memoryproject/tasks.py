@@ -4,6 +4,7 @@ import time
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django_q.models import Task
 
@@ -15,20 +16,25 @@ from retrieval import usage
 
 FAILURES_KEPT = timedelta(days=7)
 
-_last_served: dict[int, float] = {}
+_last_served: dict[tuple[int, int | None], float] = {}
 
 
 def work() -> None:
     """One batch for the tenant that has waited longest, whoever's write it was that woke us.
 
     Otherwise one tenant's ten thousand writes would stand in the queue before another's one.
+    A tenant's end users take turns within its turn.
     """
-    waiting = sorted(jobs.tenants_with_work(), key=lambda pk: _last_served.get(pk, 0))
-    for tenant_id in waiting:
-        _last_served[tenant_id] = time.monotonic()
+    waiting = jobs.due().values_list(Coalesce("tenant__parent", "tenant"), "tenant").distinct()
+    for root_id, tenant_id in sorted(waiting, key=_waited):
+        _last_served[root_id, None] = _last_served[root_id, tenant_id] = time.monotonic()
         if runner.work(tenant_id):
             jobs.wake(tenant_id)
             return
+
+
+def _waited(memory: tuple[int, int]) -> tuple[float, float]:
+    return _last_served.get((memory[0], None), 0), _last_served.get(memory, 0)
 
 
 def sweep() -> None:

@@ -13,6 +13,7 @@ urlpatterns = [
     path("api/v1/operator/", include("memoryproject.api.operator")),
     path("admin/", include("memoryproject.admin.urls")),
     path("v1/", include("memoryproject.api.agents")),
+    path("mem0/", include("memoryproject.api.mem0")),
     path("health/live", health.live),
     path("health/ready", health.ready),
     path("metrics", metrics.scrape),

@@ -23,6 +23,7 @@ from retrieval.embedders import embedder  # noqa: E402
 from tests.support.browser import browser, page, site  # noqa: E402, F401
 from tests.support.cast import Caller  # noqa: E402
 from tests.support.chat import chat  # noqa: E402, F401
+from tests.support.clients import other_clients  # noqa: E402, F401
 from tests.support.installation import Installation  # noqa: E402
 from tests.support.scheduling import pytest_collection_modifyitems  # noqa: E402, F401
 

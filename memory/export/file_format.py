@@ -1,8 +1,13 @@
-"""The export file: JSON Lines, from a header through the rows to a seal over all of them."""
+"""The export file: JSON Lines, from a header through the rows to a seal over all of them.
+
+After a tenant's own rows, each end user has a row that is their header, and then their rows.
+"""
 
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, groupby, islice
 from typing import IO, Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, StringConstraints, ValidationError
@@ -12,12 +17,16 @@ from accounts.errors import Invalid
 FORMAT, VERSION = "memory-mcp-export", 1
 OPENING = f'{{"format":"{FORMAT}"'.encode()
 MEDIA_TYPE = "application/x-ndjson"
+END_USER = "end_user"
+
+Rows = Iterator[tuple[str, dict[str, Any]]]  # each with the name of its table
 
 
 class Header(BaseModel):
     format: str = FORMAT
     version: int = VERSION
     tenant: str
+    user_id: Annotated[str, StringConstraints(max_length=500, pattern="^[^\x00]*$")] = ""
     time_zone: str
     id_key: Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
     author: Annotated[str, StringConstraints(pattern="^([0-9a-f]{32})?$")]
@@ -72,8 +81,29 @@ def verified_header(file: IO[bytes]) -> Header:
         raise damaged("its header cannot be read") from None
 
 
-def rows(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row of a verified file, with the name of its table."""
+def memories(file: IO[bytes], header: Header) -> Iterator[tuple[Header, Rows]]:
+    """Each memory of a verified file. Read its rows before taking the next."""
+    headers = [header]
+
+    def memory_of(entry: tuple[str, dict[str, Any]]) -> int:
+        if entry[0] == END_USER:
+            headers.append(_end_user(entry[1]))
+        return len(headers) - 1
+
+    # The first memory may have no rows.
+    entries = chain([("", {})], _rows(file))
+    for number, own in groupby(entries, memory_of):
+        yield headers[number], islice(own, 1, None)
+
+
+def _end_user(row: dict[str, Any]) -> Header:
+    with suppress(ValidationError):
+        if (header := Header.model_validate(row)).user_id:
+            return header
+    raise damaged("an end user's header cannot be read")
+
+
+def _rows(file: IO[bytes]) -> Rows:
     file.seek(0)
     file.readline()
     for number, line in enumerate(file, 2):

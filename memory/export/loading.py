@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import IO, Any
+from typing import Any
 
 from django.db import DataError, IntegrityError
 
@@ -13,8 +13,7 @@ from accounts.principal import Principal
 from memory import bulk, tables
 from memory.batches import weighed_batches
 from memory.erasure.table_policy import exported
-from memory.export import file_format
-from memory.export.file_format import Header, damaged
+from memory.export.file_format import Header, Rows, damaged
 from memory.models import Clock, Ledger
 from memory.models.base import Record, Version
 from memory.tables import ID_LISTS, Table, links_of
@@ -55,18 +54,18 @@ class Loader:
         return row
 
 
-def load(actor: Principal, file: IO[bytes], header: Header) -> Loader:
+def load(actor: Principal, rows: Rows, header: Header) -> Loader:
     Ledger.objects.create(tenant_id=actor.tenant_id, kind=Ledger.Kind.RESTORE, author=actor.author)
     known, loader = {t._meta.label_lower: t for t in exported()}, Loader(actor.tenant_id)
-    for name, entries in groupby(file_format.rows(file), lambda entry: entry[0]):
+    for name, entries in groupby(rows, lambda entry: entry[0]):
         if name not in known:
             raise _newer(f"the table {name[:60]!r}")
         for batch in _batches(row for _, row in entries):
             loader.add(known[name], batch)
     for table in loader.counts:
-        rows, last = tables.own(table, actor.tenant_id), header.known_at
-        if (issubclass(table, Record | Version) and rows.filter(known_from__gt=last).exists()) or (
-            issubclass(table, Version) and rows.filter(known_to__gt=last).exists()
+        own, last = tables.own(table, actor.tenant_id), header.known_at
+        if (issubclass(table, Record | Version) and own.filter(known_from__gt=last).exists()) or (
+            issubclass(table, Version) and own.filter(known_to__gt=last).exists()
         ):
             raise damaged("it has rows from after it was made")
     Clock.objects.filter(tenant_id=actor.tenant_id).update(stamp=header.known_at)

@@ -85,6 +85,11 @@ def find_episode(reader: Principal, public_id: str, argument: str) -> Episode:
     return episode
 
 
+def source_key(actor: Principal, draft: Draft) -> str:
+    """That of the source which the draft would be stored under."""
+    return _arrival(actor, 0, draft, ()).source.key
+
+
 def _arrival(actor: Principal, index: int, draft: Draft, pieces: Sequence[Piece]) -> _Arrival:
     actor.require_project(draft.project)
     actor.require_tags(draft.tags)

@@ -6,10 +6,11 @@ from collections.abc import AsyncIterator, Generator
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from accounts.end_users import acting_for
 from accounts.models import Tenant
 from accounts.plans import require_active
 from accounts.principal import Principal
@@ -18,6 +19,7 @@ from memory.export.file_format import MEDIA_TYPE
 from memoryproject.api.access import caller_of
 from memoryproject.api.documenting import file_or_failure
 from memoryproject.operations.erasure.export import export_to_client
+from memoryproject.operations.framework.arguments import ForUser
 from memoryproject.server.threads import in_thread
 
 Chunks = Generator[bytes, None, None]
@@ -67,10 +69,12 @@ class ExportView(APIView):
         operation_id="export",
         description="The whole memory with its history, for `restore --export`.",
         tags=["memory"],
+        parameters=[OpenApiParameter("user_id", description="Only this end user's.")],
         responses=file_or_failure(MEDIA_TYPE),
     )
     def get(self, request: Request) -> StreamingHttpResponse:
         assert isinstance(request.auth, Principal)
         plain = request._request
-        chunks = export_to_client(request.auth, lambda: caller_of(plain))
+        asked = ForUser.read(request.query_params.dict(), request.auth.zone)
+        chunks = export_to_client(acting_for(request.auth, asked.user_id), lambda: caller_of(plain))
         return _response(plain, request.auth, chunks)

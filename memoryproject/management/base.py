@@ -4,16 +4,19 @@ import argparse
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import UTC
 from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from accounts.end_users import acting_for
 from accounts.errors import Invalid
 from accounts.models import Membership
 from accounts.principal import Principal
 from accounts.tenants import LOCAL, owner_of, principal_of
 from memory.redaction import redact
 from memoryproject.client.terminal import print_reply
+from memoryproject.operations.framework.arguments import ForUser
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.server import store
 
@@ -48,8 +51,18 @@ def owner(slug: str, *, create: bool = False) -> Membership:
     return owner_of(slug, create=create)
 
 
+def add_user_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--user-id", help="Your app's end user.")
+
+
 def caller(slug: str) -> Principal:
     return replace(principal_of(owner(slug)), is_local=True)
+
+
+def caller_for_user(options: Mapping[str, Any], *, create: bool = False) -> Principal:
+    """For a command with both `add_tenant_flag` and `add_user_flag`."""
+    user_id = ForUser.read({"user_id": options["user_id"]}, UTC).user_id
+    return acting_for(caller(options["tenant"]), user_id, create=create)
 
 
 class ToolCommand(Command):

@@ -68,9 +68,7 @@ class Tasks(Extension):
     ) -> HandlerResult:
         arguments = params.arguments or {}
         # Labels are looked for by the call that names them, and no job knows of them.
-        # And a poll cannot name an end user, except by its key.
-        is_answered_now = arguments.get("zero_shot_labels") or arguments.get("user_id") is not None
-        if params.name != "extract" or is_answered_now or not declares(ctx):
+        if params.name != "extract" or arguments.get("zero_shot_labels") or not declares(ctx):
             return await call_next(ctx)
         from memoryproject.operations.write.extraction_tasks import start_extraction
 

@@ -5,8 +5,10 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, JsonResponse
 
 from accounts import grants, keys
+from accounts.end_users import acting_for
 from accounts.errors import Failure, Forbidden, Unauthenticated
 from accounts.principal import Principal
+from memoryproject.operations.framework.arguments import ForUser
 
 
 class Challenge(Unauthenticated):
@@ -29,20 +31,27 @@ def mcp_url(request: HttpRequest) -> str:
 
 
 def mcp_caller(request: HttpRequest) -> Principal:
-    """By a key, or by an OAuth token that was issued for this server's `/mcp`."""
+    """By a key, or by an OAuth token that was issued for this server's `/mcp`.
+
+    With `?user_id=` the connection is that end user's, and no tool call can name another.
+    """
     token = bearer_token(request)
     try:
         if not token or token.startswith(keys.PREFIX):
-            return keys.authenticate(token)
-        return grants.authenticate(token, resource=mcp_url(request))
+            caller = keys.authenticate(token)
+        else:
+            caller = grants.authenticate(token, resource=mcp_url(request))
     except Unauthenticated as refusal:
         raise Challenge(refusal, request) from None
+    asked = ForUser.read({"user_id": request.GET.get("user_id")}, caller.zone)
+    return acting_for(caller, asked.user_id)
 
 
 def bearer_token(request: HttpRequest) -> str:
-    """`x-api-token` serves clients and proxies that cannot set `Authorization`."""
+    """Mem0's clients say `Token`. `x-api-token` is for those who cannot set `Authorization`."""
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return (token if scheme.lower() == "bearer" else request.headers.get("x-api-token", "")).strip()
+    is_ours = scheme.lower() in ("bearer", "token")
+    return (token if is_ours else request.headers.get("x-api-token", "")).strip()
 
 
 def require_own_origin(request: HttpRequest) -> None:

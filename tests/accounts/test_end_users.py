@@ -1,12 +1,23 @@
 """One tenant's end users, each with a memory of their own."""
 
-import pytest
+import io
+from datetime import UTC
 
-from accounts.errors import Forbidden, Invalid, NotFound, QuotaExceeded
+import pytest
+from django.db.models import Q
+
+from accounts.errors import Conflict, Forbidden, Invalid, NotFound, QuotaExceeded
 from accounts.keys import authenticate
 from accounts.models import AuditEntry, Plan, Tenant
+from memory.export.file_format import verified_header
 from memory.models import Episode
+from memoryproject import tasks
+from memoryproject.operations.accounts.keys import KeyLimits
+from memoryproject.operations.erasure.restore_export import restore_export
 from memoryproject.operations.framework import quotas
+from memoryproject.operations.jobs import jobs
+from memoryproject.operations.write.extraction_tasks import poll_extraction, start_extraction
+from tests.support.browser import client_of
 from tests.support.cast import Caller
 
 
@@ -141,3 +152,86 @@ def test_end_users_share_their_tenants_plan(owner):
     planned.call("erase", episode_id=own, confirmed=True)
     planned.ingest("There is room.", user_id="cy")
     planned.ingest("For two.", user_id="cy")
+
+
+def exported(caller, **query):
+    headers = {"Authorization": f"Bearer {caller.key()}"}
+    response = client_of().get("/api/v1/export", query, headers=headers)
+    return b"".join(response) if response.status_code == 200 else response.json()["error"]
+
+
+def restore(caller, export):
+    file = io.BytesIO(export)
+    return restore_export(caller.membership, file, verified_header(file))["result"]
+
+
+def test_a_tenants_export_has_its_users_and_a_users_has_nobody_else(owner, outsider):
+    for user_id, text in (("ann", "I live in Lisbon."), ("bo", "I live in Oslo.")):
+        owner.remember(text, user_id=user_id, metadata={"of": user_id}, t_ref="2025-01-01")
+    facts = {user_id: owner.call("list_facts", user_id=user_id) for user_id in ("ann", "bo")}
+
+    assert restore(outsider, exported(owner))["episodes"] == 2
+    assert {user_id: outsider.call("list_facts", user_id=user_id) for user_id in facts} == facts
+    assert outsider.call("list_facts")["result"] == []
+
+    hers = exported(owner, user_id="ann")
+    assert b"Oslo" not in hers
+    assert b'"bo"' not in hers
+    assert owner.principal.id_key.hex().encode() not in hers
+    with pytest.raises(Conflict, match="'ann' is not empty"):
+        restore(owner, hers)
+    owner.call("erase", user_id="ann", confirmed=True)
+    restore(owner, hers)
+    assert owner.call("list_facts", user_id="ann") == facts["ann"]
+    owner.remember("I live in Kyoto.", user_id="ann")
+    assert statuses(owner, "Where do I live?", user_id="ann")["I live in Lisbon."] == "past"
+
+
+def test_a_restore_that_fails_at_one_user_restores_nobody(owner, outsider):
+    for user_id in (None, "ann", "bo"):
+        owner.ingest("The gate is red.", user_id=user_id)
+    outsider.ingest("Already here.", user_id="bo")
+
+    with pytest.raises(Conflict, match="'bo' is not empty"):
+        restore(outsider, exported(owner))
+
+    assert end_users(outsider) == {("bo",)}
+    assert outsider.call("list_facts")["result"] == []
+
+
+def test_a_blank_id_never_means_everybody(owner):
+    owner.ingest("The gate is red.", user_id="ann")
+
+    assert exported(owner, user_id="") == "user_id: is blank."
+    assert "nearest is `user_id`" in exported(owner, user="ann")
+    with pytest.raises(Invalid, match="user_id: is blank"):
+        owner.call("erase", user_id="", everything=True, confirmed=True)
+    with pytest.raises(Invalid, match="user_id: is blank"):
+        KeyLimits.read({"user_id": ""}, UTC)
+
+
+def test_a_task_and_an_app_lead_back_to_the_user_that_they_were_begun_for(owner):
+    asked = {"content": "Mira Voss keeps bees.", "user_id": "ann"}
+    task = {"task_id": start_extraction(owner.principal, asked)["task_id"]}
+    session = owner.call("open_app", app="lifecycle", user_id="ann")["result"]["session_id"]
+
+    (fact,) = poll_extraction(owner.principal, task)["reply"]["result"]["facts"]
+    assert fact["content"] == asked["content"]
+    with pytest.raises(NotFound):
+        poll_extraction(owner.for_user("bo").principal, task)
+    owner.call("app_command", session_id=session, action="close_session")
+
+
+def test_a_tenant_with_many_users_gets_no_more_of_the_workers(owner, outsider, monkeypatch):
+    for user_id in "abc":
+        owner.ingest("The gate is red.", user_id=user_id)
+    outsider.ingest("The gate is blue.")
+    roots = [owner.principal.tenant_id, outsider.principal.tenant_id]
+    theirs = jobs.due().filter(Q(tenant__in=roots) | Q(tenant__parent__in=roots))
+    monkeypatch.setattr(jobs, "due", theirs.all)
+
+    for _ in range(2):
+        tasks.work()
+
+    assert not jobs.waiting(outsider.principal.tenant_id).exists()
+    assert theirs.values("tenant").distinct().count() == 2

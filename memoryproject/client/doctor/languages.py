@@ -21,8 +21,9 @@ def check(tenants: Iterable[Tenant] | None = None) -> dict[str, Finding]:
     for tenant in tenants or Tenant.objects.order_by("pk")[:TENANTS]:
         space = spaces.active(tenant.pk)
         if space and is_tuned_on(Recipe(**space.recipe)) and (share := _foreign(tenant.pk)) >= MUCH:
+            whose = (tenant.parent or tenant).slug
             detail = (
-                f"About {share:.0%} of the latest sentences in {tenant.slug} are not English, "
+                f"About {share:.0%} of the latest sentences in {whose} are not English, "
                 "and the embedding model reads only English. They are found by their words alone."
             )
             mend = (

@@ -20,9 +20,12 @@ class Command(base.Command):
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
         parser.add_argument("--project", default="", help="For what names no project itself.")
         base.add_tenant_flag(parser)
+        base.add_user_flag(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        actor = replace(base.caller(options["tenant"]), default_project=options["project"])
+        actor = replace(
+            base.caller_for_user(options, create=True), default_project=options["project"]
+        )
         with Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),

@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from accounts.end_users import each_memory
 from accounts.errors import Invalid
 from accounts.models import Tenant
 from accounts.principal import Principal
@@ -14,6 +15,7 @@ from memoryproject.operations.jobs.reembed import reembed
 from memoryproject.server import store
 
 logger = logging.getLogger(__name__)
+COUNTS = ("passages", "embedded", "failed")
 
 
 class Command(base.Command):
@@ -39,7 +41,7 @@ class Command(base.Command):
         store.open_store()
         try:
             if options["all_tenants"]:
-                for tenant in Tenant.objects.order_by("pk"):
+                for tenant in Tenant.objects.filter(parent=None).order_by("pk"):
                     self._reembed(tenant.slug, Principal.of(tenant), options)
             else:
                 self._reembed(options["tenant"], base.caller(options["tenant"]), options)
@@ -57,10 +59,18 @@ class Command(base.Command):
             disable=not sys.stderr.isatty(),
         ) as bar:
             task = bar.add_task(f"Embedding {slug}", total=None)
-            reply = reembed(
-                actor,
-                max_failures=options["max_failures"],
-                retry_failed=options["retry_failed"],
-                progress=lambda done, total: bar.update(task, completed=done, total=total),
-            )
-        self.print({**reply, "result": {"tenant": slug, **reply["result"]}})
+            replies = [
+                reembed(
+                    memory,
+                    max_failures=options["max_failures"],
+                    retry_failed=options["retry_failed"],
+                    progress=lambda done, total: bar.update(task, completed=done, total=total),
+                )
+                for memory in each_memory(actor)
+            ]
+        results: list[Any] = [reply["result"] for reply in replies]
+        totals = {name: sum(each[name] for each in results) for name in COUNTS}
+        worst = max(replies, key=lambda reply: reply["result"]["failed"])
+        switched = any(each["switched"] for each in results)
+        result = {"tenant": slug, **worst["result"], **totals, "switched": switched}
+        self.print({**worst, "result": result})

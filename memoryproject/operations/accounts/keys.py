@@ -11,18 +11,17 @@ from accounts.errors import Conflict, Invalid, NotFound
 from accounts.models import ApiKey, Membership
 from accounts.plans import Limit, require_room
 from accounts.roles import in_charge_of
-from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, UserId
+from memoryproject.operations.framework.arguments import Arguments, ForUser, Label, Many, Moment
 from memoryproject.operations.framework.replies import Reply, iso, reply
 
 MAX_EACH = 10
 
 
-class KeyLimits(Arguments):
+class KeyLimits(ForUser):
     name: Label | None = None
     read_only: bool = False
     projects: Many[Label] | None = None
     allowed_tags: Many[Label] | None = None
-    user_id: UserId | None = None
     expires_at: Moment | None = None
 
 

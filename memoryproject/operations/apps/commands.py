@@ -14,6 +14,7 @@ from memoryproject.operations.apps.app import CLOSE, Action, App, View
 from memoryproject.operations.apps.arguments import CommandArguments, OpenArguments
 from memoryproject.operations.apps.review import decisions
 from memoryproject.operations.framework.arguments import Arguments
+from memoryproject.operations.framework.client_sessions import holder_of
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, iso, reply
 
@@ -71,6 +72,7 @@ def app_command(caller: Principal, arguments: CommandArguments) -> Reply[Command
 
     A lifecycle action needs `dry_run` or `confirmed`. Only those and commit_review change memory.
     """
+    caller = holder_of(caller, arguments.session_id)
     session = sessions.find(caller, arguments.session_id)
     app, name = APPS[session.app], arguments.action
     if (action := _actions(app).get(name)) is None:
@@ -97,6 +99,7 @@ def app_command(caller: Principal, arguments: CommandArguments) -> Reply[Command
 @operation(writes=False)
 def show_session(reader: Principal, arguments: SessionArguments) -> Reply[Opened]:
     """Show an open app as it is now."""
+    reader = holder_of(reader, arguments.session_id)
     session = sessions.find(reader, arguments.session_id)
     if session.app != arguments.app:
         raise sessions.missing()

@@ -20,7 +20,7 @@ from memory.models import Entity, Episode, Fact, Source
 from memory.sources.episodes import find_episode
 from memoryproject.datafolder.folder import BACKUP_DAYS, Folder
 from memoryproject.operations.erasure import erase_rows
-from memoryproject.operations.framework.arguments import Label, UserId, id_of
+from memoryproject.operations.framework.arguments import ForUser, Label, UserId, id_of
 from memoryproject.operations.framework.confirmation import Consent
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.permissions import require_owner
@@ -29,7 +29,7 @@ from memoryproject.operations.framework.replies import Reply, reply
 TARGETS = ("fact_id", "episode_id", "source_of", "source_id", "thread", "everything")
 
 
-class EraseArguments(Consent):
+class EraseArguments(Consent, ForUser):
     fact_id: Annotated[str, id_of("fact")] | None = Field(
         None, description="One sentence, in every revision that says it."
     )

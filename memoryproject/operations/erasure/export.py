@@ -1,4 +1,4 @@
-"""A tenant's whole history, as a stream of bytes.
+"""The whole history of a tenant and its end users, or of one end user, as a stream of bytes.
 
 History is only added to, so the memory as it was known at one stamp can be read a page at a time,
 with no transaction held open between pages.
@@ -6,15 +6,17 @@ with no transaction held open between pages.
 
 from collections.abc import Callable, Generator, Iterator
 from datetime import datetime
+from itertools import chain
 
 from django.db import connection
 
-from accounts import audit, concurrency_limits
+from accounts import audit, concurrency_limits, end_users
 from accounts.errors import Conflict
 from accounts.models import Tenant
 from accounts.plans import Limit, plan_of
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from accounts.tenants import slug_of
 from memory.erasure.table_policy import exported
 from memory.export import file_format
 from memory.export.file_format import Header
@@ -33,7 +35,9 @@ def export(reader: Principal) -> Iterator[bytes]:
     reader.require_memory()
     header = _header(reader)
     audit.record("export", actor=reader.member, tenant_id=reader.root_id)
-    return file_format.sealed(header, _pages(reader.tenant_id, header.known_at))
+    return file_format.sealed(
+        header, chain(_pages(reader.tenant_id, header.known_at), _of_users(reader))
+    )
 
 
 def export_to_client(
@@ -71,13 +75,21 @@ def _header(reader: Principal) -> Header:
         )
         stamp, unread = cursor.fetchone()
     return Header(
-        tenant=tenant.slug,
-        time_zone=tenant.time_zone,
+        tenant=slug_of(reader),
+        user_id=tenant.user_id,
+        time_zone=reader.zone.key,
         id_key=bytes(tenant.id_key).hex(),
         author=reader.author,
         known_at=stamp or tenant.created_at,
         unread=sorted(unread),
     )
+
+
+def _of_users(reader: Principal) -> Iterator[str]:
+    for user in end_users.each_memory(reader)[1:]:
+        if (header := _header(user)).user_id:  # Or else they have just been erased.
+            yield file_format.row_line(file_format.END_USER, header.model_dump_json())
+            yield from _pages(user.tenant_id, header.known_at)
 
 
 def _pages(tenant_id: int, known_at: datetime) -> Iterator[str]:

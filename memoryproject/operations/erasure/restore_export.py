@@ -1,13 +1,15 @@
 """Brings an export back into an empty tenant, with its ids, its history and both clocks."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 from typing import IO
 from zoneinfo import available_timezones
 
+from django.db import transaction
 from typing_extensions import TypedDict
 
-from accounts import audit
+from accounts import audit, end_users
 from accounts.errors import Conflict, Invalid
 from accounts.models import Membership, Tenant, User
 from accounts.principal import Principal
@@ -17,10 +19,12 @@ from memory import erasure
 from memory.batches import batches
 from memory.clock import Write, writing
 from memory.erasure.table_policy import erasable
-from memory.export.file_format import Header, damaged
+from memory.export.file_format import Header, Rows, damaged, memories
 from memory.export.loading import load
 from memory.models import Classification, Entity, Episode, Fact, Source
+from memory.tables import Table
 from memoryproject.operations.erasure.erase_rows import index_again
+from memoryproject.operations.framework import quotas
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.jobs.import_runner import alongside
@@ -44,47 +48,64 @@ class Restored(TypedDict):
 
 
 def restore_export(owner: Membership, file: IO[bytes], header: Header) -> Reply[Restored]:
-    """All or nothing. `header` is what `verified_header` gave. Embedding is left to the jobs."""
-    actor = replace(principal_of(owner), id_key=bytes.fromhex(header.id_key))
+    """All or nothing. `header` is what `verified_header` gave. Embedding is left to the jobs.
+
+    One end user's export comes back as that user, and leaves the rest of the tenant as it is.
+    """
     if header.time_zone not in available_timezones():
         raise damaged("its time zone is unknown")
-    is_same_author = _can_take_author(owner, header.author)
-    with tenant_scope(actor.tenant_id):
-        _make_way(actor, header)
-        with writing(actor):
-            loader = load(actor, file, header)
-        with writing(actor) as write:
-            unread = {loader.pks[Fact].get(pk, 0) for pk in header.unread}
-            if not loader.counts[Classification]:  # It is from before sentences had kinds.
-                unread.update(readable_facts().values_list("pk", flat=True))
-            _index(write, unread)
-        Tenant.objects.filter(pk=actor.tenant_id).update(
-            id_key=actor.id_key, time_zone=header.time_zone
-        )
-        if is_same_author and header.author:
+    is_same_author = bool(header.user_id) or _can_take_author(owner, header.author)
+    caller, counts = principal_of(owner), Counter[Table]()
+    with transaction.atomic():
+        for own, rows in memories(file, header):
+            actor = end_users.acting_for(caller, own.user_id, create=True)
+            counts += _restore(replace(actor, id_key=bytes.fromhex(own.id_key)), rows, own)
+        if is_same_author and header.author and not header.user_id:
             User.objects.filter(pk=owner.user_id).update(handle=header.author)
-        rows = loader.counts.total()
-        audit.record("restore.export", actor=actor.author, tenant_id=actor.tenant_id, rows=rows)
+        total = counts.total()
+        audit.record("restore.export", actor=caller.member, tenant_id=caller.root_id, rows=total)
     restored: Restored = {
         "tenant": owner.tenant.slug,
         "known_at": iso(header.known_at),
-        "episodes": loader.counts[Episode],
-        "facts": loader.counts[Fact],
-        "rows": rows,
+        "episodes": counts[Episode],
+        "facts": counts[Fact],
+        "rows": total,
     }
     return reply(restored, warnings=[] if is_same_author else [ANOTHER_AUTHOR])
 
 
 def restore_and_embed(owner: Membership, file: IO[bytes], header: Header) -> Reply[Restored]:
     """Returns once the passages are embedded too, unless the model is away."""
-    restored = restore_export(owner, file, header)
-    waiting = jobs.waiting(owner.tenant_id).order_by("episode_id")
-    episodes = list(waiting.values_list("episode_id", flat=True).distinct())
-    with alongside(owner.tenant_id) as work:
-        for batch in batches(episodes, jobs.JOBS_PER_BATCH):
-            work.add(batch)
-    warnings = [*restored.get("warnings", ()), *work.errors]
-    return reply(restored["result"], partial=bool(work.errors), warnings=warnings)
+    restored, errors = restore_export(owner, file, header), list[str]()
+    for memory in end_users.each_memory(end_users.acting_for(principal_of(owner), header.user_id)):
+        waiting = jobs.waiting(memory.tenant_id).order_by("episode_id")
+        episodes = list(waiting.values_list("episode_id", flat=True).distinct())
+        with alongside(memory.tenant_id) as work:
+            for batch in batches(episodes, jobs.JOBS_PER_BATCH):
+                work.add(batch)
+        errors = list(dict.fromkeys(errors + work.errors))
+    warnings = [*restored.get("warnings", ()), *errors]
+    return reply(restored["result"], partial=bool(errors), warnings=warnings)
+
+
+def _restore(actor: Principal, rows: Rows, header: Header) -> Counter[Table]:
+    with tenant_scope(actor.tenant_id):
+        _make_way(actor, header)
+        with writing(actor):
+            loader = load(actor, rows, header)
+        with writing(actor) as write:
+            unread = {loader.pks[Fact].get(pk, 0) for pk in header.unread}
+            if not loader.counts[Classification]:  # It is from before sentences had kinds.
+                unread.update(readable_facts().values_list("pk", flat=True))
+            _index(write, unread)
+            quotas.recount(write)
+        if actor.user_id:
+            end_users.save_id_key(actor)
+        else:
+            Tenant.objects.filter(pk=actor.tenant_id).update(
+                id_key=actor.id_key, time_zone=header.time_zone
+            )
+    return loader.counts
 
 
 def _can_take_author(owner: Membership, author: str) -> bool:
@@ -103,8 +124,9 @@ def _make_way(actor: Principal, header: Header) -> None:
     """A tenant without memories may still have tombstones and logs, made under its old key."""
     with writing(actor) as write:
         if Source.objects.exists() or Entity.objects.exists():
+            which = f"its end user {actor.user_id!r}" if actor.user_id else "it"
             raise Conflict(
-                "tenant: it is not empty.",
+                f"tenant: {which} is not empty.",
                 guidance="Name a new tenant with --tenant, or erase this one first.",
             )
         if header.known_at > write.stamp + MAX_CLOCK_SKEW:

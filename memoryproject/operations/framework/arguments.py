@@ -13,6 +13,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     StringConstraints,
     ValidationError,
     ValidationInfo,
@@ -184,6 +185,18 @@ class Arguments(BaseModel):
             for name, value in raw.items()
             if value is not None and (value != "" or fields[name].is_required())
         }
+
+
+class ForUser(Arguments):
+    """Refuses a blank `user_id`: in an export, an erasure or a key, none means everybody."""
+
+    user_id: UserId | None = Field(None, description="Your app's end user.", exclude=True)
+
+    @classmethod
+    def read(cls, raw: object, zone: tzinfo) -> Self:
+        if isinstance(raw, Mapping) and raw.get("user_id") == "":
+            raise Invalid("user_id: is blank.", guidance="Name the end user, or leave it out.")
+        return super().read(raw, zone)
 
 
 def _refusal(errors: list[ErrorDetails]) -> Failure:

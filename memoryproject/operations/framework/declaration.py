@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar, get_type_hints
 
-from pydantic import Field, create_model
+from pydantic import create_model
 
 from accounts.end_users import acting_for
 from accounts.errors import Failure
 from accounts.principal import Principal
 from memoryproject.operations.framework import tracing
-from memoryproject.operations.framework.arguments import Arguments, UserId
+from memoryproject.operations.framework.arguments import Arguments, ForUser, UserId
 from memoryproject.operations.framework.concurrency import admitted
 from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.operations.framework.schemas import Schema, portable_schema
@@ -56,7 +56,7 @@ class Operation(Generic[Given, Answer]):
         declared: type[Given] = get_type_hints(self.run)["arguments"]
         if not self.per_user or "user_id" in declared.model_fields:
             return declared
-        field = Field(None, description="Your app's end user.", exclude=True)
+        field = ForUser.model_fields["user_id"]
         return create_model(declared.__name__, __base__=declared, user_id=(UserId | None, field))
 
     @cached_property

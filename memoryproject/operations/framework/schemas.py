@@ -19,7 +19,7 @@ def _inline(schema: Schema, definitions: dict[str, Schema], with_nulls: bool) ->
     schema = {
         key: value
         for key, value in schema.items()
-        if key not in ("$defs", "title") and not (key == "default" and value in (None, "", [], {}))
+        if key not in ("$defs", "title") and not (key == "default" and value in (None, "", []))
     }
     if reference := schema.pop("$ref", None):
         return _inline(definitions[reference.rpartition("/")[2]] | schema, definitions, with_nulls)

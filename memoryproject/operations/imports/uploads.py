@@ -10,14 +10,14 @@ from accounts.principal import Principal
 from extraction.files.sandbox import Sandbox
 from memory.redaction import redact
 from memoryproject.operations.framework import concurrency
-from memoryproject.operations.framework.arguments import Arguments, Label, Many, Moment, UserId
+from memoryproject.operations.framework.arguments import ForUser, Label, Many, Moment
 from memoryproject.operations.framework.declaration import perform
 from memoryproject.operations.framework.replies import Reply
 from memoryproject.operations.imports.files import File, Imported
 from memoryproject.operations.imports.importer import FAULTS, Importer
 
 
-class UploadArguments(Arguments):
+class UploadArguments(ForUser):
     source_id: Label | None = Field(
         None,
         description="A changed file becomes its next revision. By default it is the file's name, "
@@ -32,7 +32,6 @@ class UploadArguments(Arguments):
     policy_tags: Annotated[Many[Label], Field(max_length=32)] = Field(
         [], description="Only a key that is allowed all of these tags can read it."
     )
-    user_id: UserId | None = Field(None, description="Your app's end user.")
 
 
 def import_upload(

@@ -48,7 +48,9 @@ class RecallArguments(Arguments):
     project: Label | None = Field(None, description="Search only this project; * for all.")
     everywhere: bool = Field(False, description="With project: add what holds in all projects.")
     thread: Label | None = Field(None, description="Search only this conversation.")
-    metadata: Metadata = Field({}, description="Only what has all of these pairs.")
+    metadata: Metadata = Field(
+        default_factory=dict, description="Only what has all of these pairs."
+    )
     fact_types: Many[FactTypeName] = Field([], description="Only facts of these types.")
     valid_at: Moment | None = Field(None, description="Only what was true at this time.")
     known_at: Moment | None = Field(None, description="Only what was known at this time.")

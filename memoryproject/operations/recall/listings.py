@@ -14,7 +14,7 @@ from accounts.scope import tenant_scope
 from memory.models import Episode, Status
 from memoryproject.operations.framework.arguments import Label, Many, Metadata, Moment
 from memoryproject.operations.framework.declaration import operation
-from memoryproject.operations.framework.paging import PagingByCursor
+from memoryproject.operations.framework.paging import LARGEST_ID, PagingByCursor
 from memoryproject.operations.framework.replies import Envelope, iso
 from memoryproject.operations.recall.context import FactTypeName
 from memoryproject.operations.recall.tenant_state import state_of
@@ -28,7 +28,9 @@ OPENING = 300  # characters
 class ListingArguments(PagingByCursor):
     project: Label | None = Field(None, description="Only this project; * for all.")
     thread: Label | None = Field(None, description="Only this conversation.")
-    metadata: Metadata = Field({}, description="Only what has all of these pairs.")
+    metadata: Metadata = Field(
+        default_factory=dict, description="Only what has all of these pairs."
+    )
     fact_types: Many[FactTypeName] = Field([], description="Only facts of these types.")
     valid_at: Moment | None = Field(None, description="Only what was true at this time.")
     known_at: Moment | None = Field(None, description="Only what was known at this time.")
@@ -131,7 +133,13 @@ def list_sources(reader: Principal, arguments: ListingArguments) -> Sources:
     """
     with tenant_scope(reader.tenant_id):
         filters = arguments.filters(reader)
-        pks = latest_revisions(filters, before=arguments.before(reader), limit=arguments.limit + 1)
+        of_facts = filters.fact_types, filters.valid_at, filters.window_start, filters.window_end
+        pks = latest_revisions(
+            filters,
+            with_a_fact=any(of_facts),
+            before=arguments.before(reader),
+            limit=arguments.limit + 1,
+        )
         episodes = Episode.objects.filter(pk__in=pks[: arguments.limit]).select_related("source")
         episodes = episodes.defer("content", "claims", "locators").order_by("-pk")
         listed = episodes.annotate(opening=Left("content", OPENING))
@@ -145,11 +153,11 @@ def list_sources(reader: Principal, arguments: ListingArguments) -> Sources:
 
 
 def latest_revisions(
-    filters: Filters, *, before: int | None = None, limit: int | None = None
+    filters: Filters, *, with_a_fact: bool, before: int = LARGEST_ID, limit: int | None = None
 ) -> list[int]:
     """Of each source in view, the last episode that was known; the last stored first."""
     says_such_a_fact = "true"
-    if filters.fact_types or filters.valid_at or filters.window_start or filters.window_end:
+    if with_a_fact:
         says_such_a_fact = f"""EXISTS (
             SELECT FROM memory_occurrence said
             WHERE said.episode_id = episode.id AND {_has_version(filters, "said.fact_id")} OFFSET 0
@@ -158,7 +166,7 @@ def latest_revisions(
         filters,
         f"""
         SELECT id FROM memory_episode episode
-        WHERE tenant_id = %(tenant)s AND {"true" if before is None else "id < %(before)s"}
+        WHERE tenant_id = %(tenant)s AND id < %(before)s
           AND known_from <= %(known_at)s AND metadata @> %(metadata)s::jsonb
           AND NOT EXISTS (SELECT FROM memory_episode later
                           WHERE later.source_id = episode.source_id

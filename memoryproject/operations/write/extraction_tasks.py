@@ -66,6 +66,7 @@ def start_extraction(actor: Principal, arguments: ExtractArguments) -> Progress:
 @operation(writes=False)
 def poll_extraction(reader: Principal, arguments: TaskArguments) -> Progress:
     """Say how far a task is, with `extract`'s reply once it is done."""
+    reader = client_sessions.holder_of(reader, arguments.task_id)
     task = _find(reader, arguments.task_id)
     if task.status == Status.WORKING:
         _lend_a_hand(reader, task)
@@ -88,6 +89,7 @@ def poll_extraction(reader: Principal, arguments: TaskArguments) -> Progress:
 @operation(writes=True)
 def cancel_extraction(actor: Principal, arguments: TaskArguments) -> Reply[str]:
     """End a task. Its episode was acknowledged, so that stays, and is processed like any other."""
+    actor = client_sessions.holder_of(actor, arguments.task_id)
     task = _find(actor, arguments.task_id)
     status = Status.CANCELLED if _unfinished(task).exists() else Status.COMPLETED
     return reply(_end(actor, task, status).status)

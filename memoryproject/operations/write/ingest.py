@@ -71,7 +71,7 @@ class EpisodeArguments(Arguments):
     claims: Annotated[Many[StatedClaim], Field(max_length=100)] = Field(
         [], description="What the content states, if you want to spell it out."
     )
-    metadata: Metadata = Field({}, description="Your own pairs, to filter by.")
+    metadata: Metadata = Field(default_factory=dict, description="Your own pairs, to filter by.")
     t_ingested: Text | None = Field(None, description="Ignored: the server records this itself.")
 
     def draft(self, actor: Principal, content: str) -> Draft:

@@ -4,6 +4,7 @@
 them in this order, so what uses a thing up comes last.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from memoryproject.toolsets.native import TOOLS
@@ -24,7 +25,11 @@ class Door:
 
     @property
     def is_aimed(self):
-        return "{" in f"{self.request}{list(self.arguments.values())}"
+        return bool(self.aims)
+
+    @property
+    def aims(self):
+        return set(re.findall(r"{(\w+)}", f"{self.request}{self.arguments}"))
 
     @property
     def is_mcp(self):
@@ -79,6 +84,19 @@ REST = [
         Door(f"GET /v1/{listing}", READER, {"tenant_id": "{slug}"})
         for listing in ("memories", "leases", "projections/checkpoints", "projections/runs")
     ),
+]
+
+RUN = {"filters": {"run_id": "r"}}
+MEM0 = [
+    *gets(READER, "/mem0/v1/", "ping/ entities/ memories/{mem0}/ memories/{mem0}/history/"),
+    Door("POST /mem0/v3/memories/add/", WRITER, RUN | {"messages": [{"role": "user"} | NOTE]}),
+    Door("POST /mem0/v3/memories/search/", READER, RUN | QUESTION),
+    Door("POST /mem0/v3/memories/", READER, RUN),
+    Door("PUT /mem0/v1/memories/{mem0}/", WRITER, {"text": "The gate is red."}),
+    Door("PUT /mem0/v1/batch/", WRITER, {"memories": [{"memory_id": "{mem0}", "text": "Blue."}]}),
+    Door("DELETE /mem0/v1/memories/{doomed_mem0}/", WRITER),
+    Door("DELETE /mem0/v1/batch/", WRITER, {"memories": [{"memory_id": "{other_doomed_mem0}"}]}),
+    *doors(WRITER, "DELETE /mem0/v1/memories/?run_id=r", "DELETE /mem0/v2/entities/run/r/"),
 ]
 
 MCP = [
@@ -225,6 +243,7 @@ DOORS = [
     *OPERATORS,
     *REST,
     *MCP,
+    *MEM0,
     *MEMORY_PAGES,
     *ACCOUNT,
     *SIGN_IN,

@@ -12,6 +12,7 @@ from memoryproject.operations.accounts import browsers, invitations
 from memoryproject.operations.lifecycle.procedures import list_procedures
 from memoryproject.operations.write.extraction_tasks import start_extraction
 from memoryproject.toolsets.declaration import Channel
+from memoryproject.toolsets.mem0.writing import add
 from tests.support.browser import client_of
 
 MARK = "quokka"
@@ -30,6 +31,8 @@ def furnish(owner):
     proposals = owner.call("list_proposals")["result"]
     (procedure,) = list_procedures(owner.principal, {})["result"]
     times = {"as_of_left": "2020-01-01", "as_of_right": "2100-01-01"}
+    told = {"messages": [{"role": "user", "content": f"Dana's {MARK} is shy."}], "run_id": "r"}
+    mem0 = [add(owner.principal, told | {"app_id": app})["results"][0]["id"] for app in "abc"]
     agent = _tool(owner, "agents", "create_agent", name=MARK)["id"]
     _tool(owner, "agents", "remember", agentId=agent, kind="note", content=f"Dana saw a {MARK}.")
     _tool(owner, "notes", "memory_store", content=f"Dana has a {MARK}.", to_long_term=True)
@@ -62,6 +65,7 @@ def furnish(owner):
         "upkeep": owner.call("open_app", app="lifecycle")["result"]["session_id"],
         "task": start_extraction(owner.principal, {"episode_id": first["episode_id"]})["task_id"],
         "agent": agent,
+        **dict(zip(("mem0", "doomed_mem0", "other_doomed_mem0"), mem0, strict=True)),
         "memory": _tool(owner, "agents", "list_memories")["items"][0]["id"],
         "teammate": teammate.handle.hex,
         "key": owner.key(name=MARK).split("_")[2],
@@ -69,14 +73,14 @@ def furnish(owner):
         "invitation": invited[0],
         "other_invitation": invited[1],
         "plan": default_plan().pk,
-        "job": Job.objects.filter(tenant=tenant).first().pk,
+        "job": Job.objects.filter(tenant=owner.principal.tenant_id).first().pk,
         "deed": AuditEntry.objects.filter(tenant=tenant).first().pk,
     }
 
 
 def inventory(owner):
     """Differs after any change to the tenant's memory or account."""
-    tenant_id = owner.principal.tenant_id
+    tenant_id = owner.principal.root_id
     with owner.scope():
         stamp = last_stamp(owner.principal)
     rows = (

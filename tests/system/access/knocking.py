@@ -19,8 +19,8 @@ MODERN = {
 def over_http(client, method, address, arguments, headers):
     options = {"headers": headers}
     if "file" in arguments:
-        arguments = {"file": SimpleUploadedFile("gate.txt", arguments["file"])}
-    elif address.startswith(("/api/", "/v1/")) and method != "GET":
+        arguments = arguments | {"file": SimpleUploadedFile("gate.txt", arguments["file"])}
+    elif address.startswith(("/api/", "/v1/", "/mem0/")) and method != "GET":
         options["content_type"] = "application/json"
     response = getattr(client, method.lower())(address, arguments, **options)
     said = b"".join(response) if response.streaming else response.content

@@ -1,6 +1,6 @@
 """Every kind of caller at every door. A route, tool, resource or prompt without one fails."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pprint import pformat
 from urllib.parse import urlsplit
 
@@ -38,26 +38,32 @@ class Household:
     ids: dict
     http: httpx2.Client
 
-    def knock(self, door, *, key=None, client):
+    def knock(self, door, *, key=None, client, user_id=None):
         """How it went, and all that was said."""
         method, *where = door.request.format(**self.ids).split()
-        arguments = {
-            name: value.format(**self.ids) if isinstance(value, str) else value
-            for name, value in door.arguments.items()
-        }
+        arguments = self.filled(door.arguments)
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         if door.is_mcp:
             headers["Cookie"] = client.cookies.output(attrs=[], header="", sep=";").strip()
+            where[0] += f"&user_id={user_id}" if user_id else ""
             return over_mcp(self.http, method, *where, arguments, headers)
         return over_http(client, method, *where, arguments, headers)
 
-    def check(self, expected, *, key=None, client=None, may_read=False):
+    def filled(self, value):
+        match value:
+            case dict():
+                return {name: self.filled(each) for name, each in value.items()}
+            case list():
+                return list(map(self.filled, value))
+        return value.format(**self.ids) if isinstance(value, str) else value
+
+    def check(self, expected, *, key=None, client=None, user_id=None, may_read=False):
         """`expected(door)` is the outcome; or None where that door is not tried."""
         client, before, found = client or client_of(), inventory(self.owner), {}
         for door in DOORS:
             if (wanted := expected(door)) is None:
                 continue
-            outcome, said = self.knock(door, key=key, client=client)
+            outcome, said = self.knock(door, key=key, client=client, user_id=user_id)
             if outcome != wanted and not (wanted == "anything" and outcome != "fault"):
                 found[door.request] = f"{outcome}, not {wanted}"
             if MARK in said.lower() and not (may_read and outcome == "ok"):
@@ -175,6 +181,58 @@ def test_another_tenants_token(home):
     home.check(expected, key=token_of(new_person(), *oauth_flow.BOTH))
 
 
+@pytest.fixture(scope="module")
+def ann(home):
+    """The same things, as those of one end user of `home`'s tenant."""
+    user = home.owner.for_user("ann")
+    return Household(user, furnish(user), home.http)
+
+
+def as_another_user(door):
+    if door.who not in KEYED:
+        return None
+    if door.who == NO_KEY:
+        return "forbidden"
+    return "not found" if door.aims - {"slug"} else "ok"
+
+
+def test_a_key_that_is_bound_to_another_end_user(home, ann):
+    key = home.owner.key(user_id="bo")
+    ann.check(as_another_user, key=key)
+    home.check(lambda door: as_another_user(door) if door.is_aimed else None, key=key)
+
+
+def test_a_token_on_a_connection_that_is_bound_to_an_end_user(home, ann):
+    token = token_of(home.owner, *oauth_flow.BOTH)
+    ann.check(lambda door: as_another_user(door) if door.is_mcp else None, key=token, user_id="cy")
+    ann.check(
+        lambda door: "ok" if door.is_mcp and door.who == READER else None,
+        key=token,
+        user_id="ann",
+        may_read=True,
+    )
+
+
+def test_a_bound_key_that_names_another_end_user(home, ann):
+    key, client = home.owner.key(user_id="bo"), client_of()
+    ann.check(lambda door: "forbidden" if door.is_mcp else None, key=key, user_id="ann")
+    for door in DOORS:
+        if door.who in KEYED and ("/api/v1/" in door.request or "TOOL default" in door.request):
+            naming = replace(door, arguments=door.arguments | {"user_id": "ann"})
+            outcome, said = ann.knock(naming, key=key, client=client)
+            assert (outcome, "another end user" in said) == ("forbidden", True), door.request
+
+
+def test_a_call_that_names_no_end_user(home, ann):
+    """The ids of a session, a task and one of Mem0's memories name theirs."""
+    own = {"episode", "fact", "doomed_fact", "entity", "proposal", "agent", "memory"}
+
+    def expected(door):
+        return (door.stranger or "not found") if door.aims & own else None
+
+    ann.check(expected, key=home.owner.key(), client=client_of(home.owner))
+
+
 def test_a_suspended_tenant(home):
     def expected(door):
         if door.who in (PUBLIC, PERSON):
@@ -183,10 +241,12 @@ def test_a_suspended_tenant(home):
 
     key, tenant = home.owner.key(), Tenant.objects.filter(pk=home.ids["tenant"])
     token = token_of(home.owner, *oauth_flow.BOTH)
+    bound = home.owner.key(user_id="bo")
     tenant.update(state=Tenant.State.SUSPENDED)
     try:
         home.check(expected, key=key, client=client_of(home.owner))
         home.check(lambda door: "forbidden" if door.is_mcp else None, key=token)
+        home.check(lambda door: "forbidden" if door.request.startswith("TASK") else None, key=bound)
     finally:
         tenant.update(state=Tenant.State.ACTIVE)
 

@@ -1,3 +1,4 @@
+import ast
 import json
 import secrets
 import tomllib
@@ -20,6 +21,7 @@ PARSERS = {
     "json": json.loads,
     "jsonl": lambda text: list(map(json.loads, text.splitlines())),
     "toml": tomllib.loads,
+    "python": ast.parse,  # test_recipes.py runs these.
     **dict.fromkeys(["sh", "console", "markdown", "text"], str),
 }
 

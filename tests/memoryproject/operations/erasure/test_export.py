@@ -1,7 +1,6 @@
 import hashlib
 import io
 import json
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import httpx2
@@ -184,7 +183,7 @@ def test_import_refuses_an_export(owner, outsider, tmp_path):
 def test_only_an_owner_without_limits_exports(owner):
     for limits in ({"projects": frozenset("a")}, {"tags": frozenset()}, {"author": "0" * 32}):
         with pytest.raises(Forbidden):
-            exporting.export(replace(owner.principal, **limits))
+            exporting.export(owner.but(**limits).principal)
 
 
 def test_the_route_streams_it(server):
