@@ -1,6 +1,7 @@
 """Every route, by its prefix."""
 
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from memoryproject.mcp.view import mcp
 from memoryproject.pages.home import home
@@ -21,6 +22,7 @@ urlpatterns = [
     path("", include("memoryproject.auth.signin.urls")),
     path("account/", include("memoryproject.pages.account")),
     path("memory/", include("memoryproject.pages.urls")),
+    *(path(name, RedirectView.as_view(url=f"/{name}/")) for name in ("account", "admin", "memory")),
     path("", home),
 ]
 handler400, handler403 = error_pages.bad_request, error_pages.forbidden

@@ -11,6 +11,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
+from django.utils import timezone
 
 from accounts.models.tenants import Tenant
 
@@ -82,6 +83,14 @@ class ApiKey(models.Model):
     last_used_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
+    def __str__(self) -> str:
+        return f"{self.name or 'Unnamed'} ({self.key_id})"
+
+    @property
+    def state(self) -> str:
+        expired = self.expires_at and self.expires_at <= timezone.now()
+        return "revoked" if self.revoked_at else "expired" if expired else "active"
+
 
 class Grant(models.Model):
     """A member's consent to an OAuth client. It ties allauth's tokens to one tenant."""
@@ -122,6 +131,9 @@ class Invitation(models.Model):
     created_at = models.DateTimeField(db_default=Now(), editable=False)
     expires_at = models.DateTimeField()
     accepted_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.email
 
 
 class SignInLink(models.Model):

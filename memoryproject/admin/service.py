@@ -1,17 +1,16 @@
-"""Plans, invitations, jobs and the audit log."""
+"""Plans, invitations and jobs."""
 
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import CharField, Count, OuterRef, QuerySet, Subquery, UUIDField, Value
-from django.db.models.functions import Cast, Coalesce, NullIf
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.text import Truncator
 
-from accounts.models import AuditEntry, Plan, User
+from accounts.models import Plan
 from accounts.models.people import Invitation
 from accounts.plans import Limit, default_plan
+from memoryproject.admin.display import badge, column, moment, tenant_link
 from memoryproject.admin.site import OperatorAdmin
 from memoryproject.auth.signin.sessions import person_of
 from memoryproject.models import Job
@@ -47,12 +46,16 @@ class PlanAdmin(OperatorAdmin):
 
 class InvitationAdmin(OperatorAdmin):
     offers = ("add",)
-    list_display = ["email", "tenant", "role", "invited_by", "expires_at", "accepted_at"]
+    list_display = ["email", "its_tenant", "role", "invited_by", "expires", "accepted"]
     list_display_links = None
     list_select_related = ["tenant", "invited_by"]
     search_fields = ["email"]
     actions = ["withdraw"]
     fields = ["email"]
+
+    its_tenant = column("tenant", show=tenant_link)
+    expires = column("expires_at", "expires", moment)
+    accepted = column("accepted_at", "accepted", moment)
 
     def save_model(self, request: HttpRequest, obj: Invitation, form: Any, change: bool) -> None:
         invitation, link = service.invite(person_of(request), obj.email)
@@ -71,37 +74,22 @@ class InvitationAdmin(OperatorAdmin):
 
 
 class JobAdmin(OperatorAdmin):
-    list_display = ["id", "tenant", "kind", "state", "attempts", "due_at", "error"]
+    list_display = ["id", "its_tenant", "kind", "status", "attempts", "due", "error"]
     list_filter = ["state", "kind"]
-    list_select_related = ["tenant"]
-    search_fields = ["=tenant__slug"]
+    list_select_related = ["tenant__parent"]
+    search_fields = ["=tenant__slug", "=tenant__parent__slug"]
     search_help_text = "A tenant's slug."
     actions = ["retry"]
-    fields = ["tenant", "kind", "state", "attempts", "due_at", "finished_at", "error"]
+    fields = ["its_tenant", "kind", "status", "attempts", "due", "finished", "error"]
+
+    its_tenant = column("tenant", show=tenant_link)
+    status = column("state", show=badge)
+    due = column("due_at", "due", moment)
+    finished = column("finished_at", "finished", moment)
+
+    def title_of(self, obj: Job) -> str:
+        return f"Job {obj.pk}: {obj.kind}"
 
     @admin.action(description="Retry selected failed jobs")
     def retry(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
         messages.success(request, f"Queued again: {service.retry(person_of(request), chosen)}.")
-
-
-class AuditAdmin(OperatorAdmin):
-    list_display = ["at", "action", "who", "tenant", "summary"]
-    list_filter = ["action"]
-    search_fields = ["=tenant__slug", "=actor"]
-    search_help_text = "A tenant's slug, or a person's handle."
-    fields = ["at", "action", "who", "actor", "tenant", "details"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
-        handle = Cast(NullIf(OuterRef("actor"), Value("")), UUIDField())
-        addresses = (NullIf(name, Value("")) for name in ("email", "company_email", "username"))
-        people = User.objects.filter(handle=handle).values_list(
-            Coalesce(*addresses, output_field=CharField())
-        )
-        return AuditEntry.objects.select_related("tenant").annotate(address=Subquery(people))
-
-    def who(self, entry: Any) -> str:
-        return str(entry.address or ("a deleted account" if entry.actor else "the command line"))
-
-    def summary(self, entry: AuditEntry) -> str:
-        pairs = (f"{name}: {value}" for name, value in entry.details.items())
-        return Truncator(", ".join(pairs)).chars(100)

@@ -1,7 +1,6 @@
-"""Tenants: their state, plan and usage, and the look into their memory."""
+"""Tenants: their state, plan and usage, and the ways into their memory."""
 
 from collections.abc import Callable
-from datetime import UTC
 from typing import Any
 
 from django.contrib import admin, messages
@@ -10,25 +9,59 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path
+from django.views.decorators.http import require_POST, require_safe
 
-from accounts.errors import Conflict, Invalid
+from accounts.errors import Conflict, Invalid, NotFound
 from accounts.models import Tenant, User
-from memoryproject.admin.site import OperatorAdmin, stale
+from memoryproject.admin.display import (
+    Table,
+    badge,
+    column,
+    list_address,
+    memory_address,
+    memory_links,
+    moment,
+    user_link,
+)
+from memoryproject.admin.memory import EndUserAdmin, tenant_trail
+from memoryproject.admin.records import (
+    ClaimAdmin,
+    EntityAdmin,
+    EpisodeAdmin,
+    FactAdmin,
+    TripleAdmin,
+)
+from memoryproject.admin.site import Links, OperatorAdmin, stale
 from memoryproject.auth.signin.sessions import person_of
 from memoryproject.operations.framework import quotas
 from memoryproject.operations.operator import inspection, tenants
 
+Deed = Callable[[User, Tenant], None]
+MEMORY_ADMINS = {
+    each.kind: each
+    for each in (EpisodeAdmin, FactAdmin, ClaimAdmin, EntityAdmin, TripleAdmin, EndUserAdmin)
+}
+
 
 class TenantAdmin(OperatorAdmin):
     offers = ("change",)
-    list_display = ["slug", "id", "state", "plan", "members", "created_at"]
+    list_display = ["title", "slug", "status", "plan", "members", "created", "memory"]
     list_filter = ["state", "plan"]
-    search_fields = ["slug", "=id", "memberships__user__email", "memberships__user__company_email"]
-    search_help_text = "A slug, a member's address, or the id that the logs give."
+    search_fields = [
+        "name",
+        "slug",
+        "=id",
+        "memberships__user__email",
+        "memberships__user__company_email",
+    ]
+    search_help_text = "A name or slug, a member's address, or the id that the logs give."
     actions = ["suspend", "resume"]
-    fields = ["slug", "state", "plan", "members", "created_at", "usage", "embeddings", "memory"]
-    readonly_fields = ["slug", "state", "members", "created_at", "usage", "embeddings", "memory"]
+    fields = ["slug", "id", "status", "plan", "created", "memory", "embeddings"]
+    readonly_fields = [name for name in fields if name != "plan"]
     change_form_template = "admin/tenant.html"
+
+    status = column("state", show=badge)
+    created = column("created_at", "created", moment)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tenant]:
         tenants = Tenant.objects.filter(parent=None)
@@ -36,9 +69,13 @@ class TenantAdmin(OperatorAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
+        move, look = guarded(require_POST(self.move)), guarded(require_safe(self.look))
         return [
+            path("<int:pk>/suspend/", move, {"deed": tenants.suspend}, name="tenant_suspend"),
+            path("<int:pk>/resume/", move, {"deed": tenants.resume}, name="tenant_resume"),
             path("<int:pk>/purge/", guarded(self.purge), name="tenant_purge"),
-            path("<int:pk>/memory/<slug:kind>/", guarded(self.look), name="tenant_memory"),
+            path("<int:pk>/memory/<slug:kind>/", look, name="tenant_memory"),
+            path("<int:pk>/memory/<slug:kind>/<public_id>/", look, name="tenant_record"),
             *super().get_urls(),
         ]
 
@@ -49,27 +86,62 @@ class TenantAdmin(OperatorAdmin):
         if form.has_changed():
             tenants.set_plan(person_of(request), obj, obj.plan)
 
-    def members(self, tenant: Tenant) -> str:
-        return ", ".join(f"{each.user} ({each.role})" for each in tenant.memberships.all())
+    @admin.display(description="name", ordering="name")
+    def title(self, tenant: Tenant) -> str:
+        return str(tenant)
 
-    def usage(self, tenant: Tenant) -> str:
-        return render_to_string("admin/tenant_usage.html", {"usage": quotas.usage(tenant.pk)})
+    def members(self, tenant: Tenant) -> str:
+        first, *others = [str(each.user) for each in tenant.memberships.all()] or ["nobody"]
+        return f"{first} and {len(others)} more" if others else first
+
+    def memory(self, tenant: Tenant) -> str:
+        return memory_links(tenant)
 
     def embeddings(self, tenant: Tenant) -> str:
         spaces = inspection.embedding_state(tenant)
         return render_to_string("admin/tenant_embeddings.html", {"spaces": spaces})
 
-    def memory(self, tenant: Tenant) -> str:
-        context = {"tenant": tenant, "kinds": inspection.KINDS}
-        return render_to_string("admin/tenant_kinds.html", context)
+    def tools(self, request: HttpRequest, obj: Any = None) -> Links:
+        if obj is None:
+            return []
+        return [
+            ("End users", memory_address(obj.pk, EndUserAdmin.kind)),
+            ("Keys", list_address("accounts_apikey", membership__tenant=obj.pk)),
+            ("Jobs", list_address("memoryproject_job", q=obj.slug)),
+            ("Audit log", list_address("accounts_auditentry", q=obj.slug)),
+        ]
+
+    def tables(self, obj: Tenant) -> list[Table]:
+        members = [
+            [user_link(each.user), each.role, moment(each.created_at)]
+            for each in obj.memberships.all()
+        ]
+        usage = [
+            [
+                row["label"].capitalize(),
+                "not counted" if row["used"] is None else f"{row['used']:,}",
+                "no limit" if row["most"] is None else f"{row['most']:,}",
+            ]
+            for row in quotas.usage(obj.pk)
+        ]
+        return [
+            Table("Members", ["Person", "Role", "Since"], members),
+            Table("Usage", ["Limit", "Used", "Of"], usage),
+        ]
 
     @admin.action(description="Suspend selected tenants")
     def suspend(self, request: HttpRequest, chosen: QuerySet[Tenant]) -> None:
-        _for_each(request, chosen, tenants.suspend)
+        for tenant in chosen:
+            _do(request, tenant, tenants.suspend)
 
     @admin.action(description="Resume selected tenants")
     def resume(self, request: HttpRequest, chosen: QuerySet[Tenant]) -> None:
-        _for_each(request, chosen, tenants.resume)
+        for tenant in chosen:
+            _do(request, tenant, tenants.resume)
+
+    def move(self, request: HttpRequest, pk: int, deed: Deed) -> HttpResponse:
+        _do(request, tenants.find(pk), deed)
+        return redirect("admin:accounts_tenant_change", pk)
 
     def purge(self, request: HttpRequest, pk: int) -> HttpResponse:
         tenant = tenants.find(pk)
@@ -83,36 +155,20 @@ class TenantAdmin(OperatorAdmin):
             else:
                 messages.success(request, f"{tenant} is purged.")
                 return redirect("admin:accounts_tenant_changelist")
-        return self._page(request, "admin/tenant_purge.html", tenant, title=f"Purge {tenant}")
+        context = {"tenant": tenant, "title": f"Purge {tenant}", "trail": tenant_trail(tenant)}
+        context |= self.admin_site.each_context(request)
+        return render(request, "admin/tenant_purge.html", context)
 
-    def look(self, request: HttpRequest, pk: int, kind: str) -> HttpResponse:
-        tenant = tenants.find(pk)
-        if again := stale(request):
-            return again
-        search = inspection.Search.read(request.GET.dict(), UTC)
-        rows = inspection.look(person_of(request), tenant, kind, search)
-        return self._page(
-            request,
-            "admin/tenant_memory.html",
-            tenant,
-            title=f"{kind.capitalize()} of {tenant}",
-            kinds=inspection.KINDS,
-            search=search,
-            rows=rows,
-            older=rows[-1]["id"] if len(rows) == search.limit else None,
-        )
-
-    def _page(self, request: HttpRequest, name: str, tenant: Tenant, **more: Any) -> HttpResponse:
-        context = self.admin_site.each_context(request) | {"tenant": tenant} | more
-        return render(request, name, context)
+    def look(self, request: HttpRequest, pk: int, kind: str, public_id: str = "") -> HttpResponse:
+        if kind not in MEMORY_ADMINS or "\0" in public_id:
+            raise NotFound("There is nothing here.", guidance="Check the address.")
+        model_admin = MEMORY_ADMINS[kind](inspection.find_memory(pk), self.admin_site)
+        return stale(request) or model_admin.look(request, public_id)
 
 
-def _for_each(
-    request: HttpRequest, chosen: QuerySet[Tenant], deed: Callable[[User, Tenant], None]
-) -> None:
-    for tenant in chosen:
-        try:
-            deed(person_of(request), tenant)
-            messages.success(request, f"{tenant} is {tenant.state}.")
-        except Conflict as failure:
-            messages.error(request, str(failure))
+def _do(request: HttpRequest, tenant: Tenant, deed: Deed) -> None:
+    try:
+        deed(person_of(request), tenant)
+        messages.success(request, f"{tenant} is {tenant.state}.")
+    except Conflict as failure:
+        messages.error(request, str(failure))

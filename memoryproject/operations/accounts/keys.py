@@ -110,13 +110,12 @@ def end_key(member: Membership, key_id: str, actor: str = "") -> Reply[KeyEntry]
 
 
 def _entry(key: ApiKey) -> KeyEntry:
-    expired = key.expires_at and key.expires_at <= timezone.now()
     return {
         "id": key.key_id,
         "name": key.name,
         "tenant": key.membership.tenant.slug,
         "member": str(key.membership.user),
-        "state": "revoked" if key.revoked_at else "expired" if expired else "active",
+        "state": key.state,
         "read_only": key.read_only,
         "projects": key.projects,
         "allowed_tags": key.allowed_tags,

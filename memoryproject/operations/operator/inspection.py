@@ -1,9 +1,10 @@
 """An operator's look into one tenant. Each look at its text is audited."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F, Model, Q
+from django.db.models import F, Q
 from django.db.models.functions import Left
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -11,9 +12,9 @@ from typing_extensions import TypedDict
 from accounts.errors import NotFound
 from accounts.models import Tenant, User
 from accounts.scope import tenant_scope
-from memory.models import Claim, Entity, Episode, Fact, Triple
 from memoryproject.operations.framework.arguments import Label
 from memoryproject.operations.framework.paging import PagingById
+from memoryproject.operations.operator import records
 from memoryproject.operations.operator.permissions import note
 from retrieval.embedders import Recipe
 from retrieval.models import Passage, Space, Vector
@@ -25,26 +26,26 @@ EXCERPT = 500  # characters
 class Kind:
     """`text` and `other` give each column's name and its path. The former are searched."""
 
-    model: type[Model]
+    rows: Callable[[int], records.Records]
     text: dict[str, str]
     other: dict[str, str]
 
 
 KINDS = {
     "episodes": Kind(
-        Episode,
+        records.episodes,
         {"content": "content", "source_id": "source__name", "project": "source__project"},
         {"revision": "revision", "t_ref": "t_ref"},
     ),
-    "facts": Kind(Fact, {"content": "text"}, {"episode_id": "episode__public_id"}),
+    "facts": Kind(records.facts, {"content": "text"}, {"episode_id": "episode__public_id"}),
     "claims": Kind(
-        Claim,
+        records.claims,
         {"subject": "subject", "predicate": "predicate", "value": "value"},
         {"starts": "starts", "fact_id": "fact__public_id"},
     ),
-    "entities": Kind(Entity, {"name": "name"}, {}),
+    "entities": Kind(records.entities, {"name": "name"}, {}),
     "triples": Kind(
-        Triple,
+        records.triples,
         {"subject": "subject__name", "predicate": "predicate", "object": "object__name"},
         {"fact_id": "fact__public_id"},
     ),
@@ -70,7 +71,7 @@ def look(operator: User, tenant: Tenant, kind_name: str, search: Search) -> list
     if (kind := KINDS.get(kind_name)) is None:
         raise NotFound(f"kind: must be one of {', '.join(KINDS)}.", guidance="Choose one of them.")
     with tenant_scope(tenant.pk):
-        rows = kind.model._default_manager.filter(tenant_id=tenant.pk)
+        rows = kind.rows(tenant.pk)
         is_one = bool(search.q) and rows.filter(public_id=search.q).exists()
         if is_one:
             rows = rows.filter(public_id=search.q)
@@ -79,12 +80,26 @@ def look(operator: User, tenant: Tenant, kind_name: str, search: Search) -> list
             rows = rows.filter(Q(*matches, _connector=Q.OR))
         texts = [F(path) if is_one else Left(path, EXCERPT) for path in kind.text.values()]
         found = search.of(
-            rows.values_list("pk", "public_id", *texts, *kind.other.values(), "known_from")
+            rows.values_list(
+                "pk", "public_id", *texts, *kind.other.values(), "known_from", "status"
+            )
         )
-        # What was searched for may itself be the tenant's text, so only what was seen is noted.
-        note(operator, f"look.{kind_name}", tenant.pk, seen=[row[1] for row in found])
-    names = ["id", "public_id", *kind.text, *kind.other, "known_from"]
+        note_look(operator, tenant, kind_name, (row[1] for row in found))
+    names = ["id", "public_id", *kind.text, *kind.other, "known_from", "status"]
     return [dict(zip(names, row, strict=True)) for row in found]
+
+
+def note_look(operator: User, tenant: Tenant, kind_name: str, ids: Iterable[str]) -> None:
+    """What was searched for may itself be the tenant's text, so only what was seen is noted."""
+    whose = {"end_user": tenant.pk} if tenant.parent_id else {}
+    note(operator, f"look.{kind_name}", tenant.parent_id or tenant.pk, seen=list(ids), **whose)
+
+
+def find_memory(tenant_id: int) -> Tenant:
+    """A tenant, or one of a tenant's end users."""
+    if tenant := Tenant.objects.select_related("parent").filter(pk=tenant_id).first():
+        return tenant
+    raise NotFound("id: there is no such tenant.", guidance="See the list of tenants.")
 
 
 def embedding_state(tenant: Tenant) -> list[SpaceState]:

@@ -199,12 +199,15 @@ def test_an_operators_day_in_the_browser(page, operator, owner):
     page.goto("/admin/accounts/tenant/")
     assert "is suspended" in act("Suspend selected tenants", slug)
     follow(slug)
+    for button in ("Resume", "Suspend"):
+        page.get_by_role("button", name=button).click()
     follow("Purge")
     page.get_by_label("to confirm").fill(slug)
     page.get_by_role("button", name="Purge").click()
     follow(slug)
     follow("Audit log")
     assert "tenant.purge" in page.locator("#result_list").inner_text()
-    assert deeds(owner)[:5] == [
-        *("tenant.plan", "look.episodes", "job.retry", "tenant.suspend", "tenant.purge")
+    assert deeds(owner)[:7] == [
+        *("tenant.plan", "look.episodes", "job.retry"),
+        *("tenant.suspend", "tenant.resume", "tenant.suspend", "tenant.purge"),
     ]

@@ -213,6 +213,11 @@ SIGN_IN = [
 OPERATORS = [
     *gets(OPERATOR, "/admin", "/ /jsi18n/ /accounts/ /accounts/tenant/ /memoryproject/job/"),
     *gets(OPERATOR, "/admin/accounts/tenant/{tenant}/", "change/ purge/ memory/facts/"),
+    Door("GET /admin/accounts/tenant/{tenant}/memory/facts/{fact}/", OPERATOR),
+    Door("POST /admin/accounts/tenant/{tenant}/resume/", OPERATOR),
+    *gets(OPERATOR, "/admin/accounts/user", "/ /{user}/change/"),
+    *gets(OPERATOR, "/admin/accounts/membership", "/ /{membership}/change/"),
+    *gets(OPERATOR, "/admin/accounts/apikey", "/ /{key_row}/change/"),
     *gets(OPERATOR, "/admin/accounts/plan", "/ /add/ /{plan}/change/"),
     *gets(OPERATOR, "/admin/accounts/invitation", "/ /add/ /{invitation}/change/"),
     *gets(OPERATOR, "/admin/accounts/auditentry", "/ /{deed}/change/"),
@@ -234,12 +239,15 @@ ENDINGS = [
         OPERATOR,
         {"action": "suspend", "_selected_action": "{tenant}"},
     ),
+    Door("POST /admin/accounts/tenant/{tenant}/suspend/", OPERATOR),
     Door("POST /api/v1/operator/tenants/{tenant}/suspend", OPERATOR),
     Door("POST /api/v1/operator/tenants/{tenant}/purge", OPERATOR, {"confirm": "{slug}"}),
 ]
 
 DOORS = [
-    *gets(PUBLIC, "", "/ /health/live /health/ready /metrics /api/v1/schema"),
+    *gets(
+        PUBLIC, "", "/ /account /admin /memory /health/live /health/ready /metrics /api/v1/schema"
+    ),
     *OPERATORS,
     *REST,
     *MCP,
