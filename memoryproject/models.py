@@ -49,6 +49,9 @@ class Job(models.Model):
             models.Index(fields=["kind"], condition=models.Q(state="failed"), name="job_failed"),
         ]
 
+    def __str__(self) -> str:
+        return f"Job {self.pk}: {self.kind}"
+
 
 class Handle(TenantRow):
     """Something that a client holds between calls. It is bookkeeping, and is not exported."""

@@ -32,7 +32,7 @@ def link(address: str, text: object) -> str:
     return format_html('<a href="{}">{}</a>', address, text)
 
 
-def list_address(name: str, **query: object) -> str:
+def list_address(name: str, **query: str | int) -> str:
     return f"{reverse(f'admin:{name}_changelist')}?{urlencode(query)}"
 
 
@@ -47,13 +47,17 @@ def memory_links(tenant: Tenant) -> str:
     return format_html_join(" · ", '<a href="{}">{}</a>', links)
 
 
+def tenant_label(tenant: Tenant) -> str:
+    """Names are not unique, so the slug comes too."""
+    return f"{tenant.name} ({tenant.slug})" if tenant.name else tenant.slug
+
+
 def tenant_link(tenant: Tenant | None) -> str | None:
-    """An end user's work shows under their tenant. Names are not unique, so the slug comes too."""
+    """An end user's work shows under their tenant."""
     if tenant is None:
         return None
     tenant = tenant.parent or tenant
-    label = f"{tenant.name} ({tenant.slug})" if tenant.name else tenant.slug
-    return link(reverse("admin:accounts_tenant_change", args=[tenant.pk]), label)
+    return link(reverse("admin:accounts_tenant_change", args=[tenant.pk]), tenant_label(tenant))
 
 
 def user_link(person: User) -> str:

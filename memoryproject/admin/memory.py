@@ -64,9 +64,6 @@ class MemoryAdmin(OperatorAdmin):
             return record
         raise NotFound("This tenant has no such record.", guidance="It may have been erased.")
 
-    def title_of(self, obj: Any) -> str:
-        return str(obj.public_id)
-
     def trail(self, request: HttpRequest) -> Links:
         root = self.tenant.parent or self.tenant
         whose = f"end user {self.tenant.user_id}" if self.tenant.parent else root
@@ -84,7 +81,7 @@ class MemoryAdmin(OperatorAdmin):
 
 
 class EndUserAdmin(MemoryAdmin):
-    """An application's ids for its users may be personal data, so they are guarded like its text."""
+    """An application's ids for its users may be personal data, and are guarded as such."""
 
     kind, label = "users", "End users"
     list_display = fields = ["user_id", "since", "memory"]

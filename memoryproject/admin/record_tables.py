@@ -35,7 +35,8 @@ def facts(title: str, tenant_id: int, **lookup: str) -> Table:
 
 def claims(title: str, tenant_id: int, **lookup: str) -> Table:
     found = records.claims(tenant_id).filter(**lookup)
-    return _linked(title, "claims", tenant_id, found, lookup, ["subject", "predicate", "value"])
+    parts = ["subject", "predicate", "value", "stance"]
+    return _linked(title, "claims", tenant_id, found, lookup, parts)
 
 
 def triples(title: str, tenant_id: int, **lookup: str) -> Table:

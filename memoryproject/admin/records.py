@@ -1,10 +1,13 @@
 """Read-only lists and pages of one tenant's episodes, facts, claims, entities and triples."""
 
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import F
 from django.db.models.functions import Left
+from django.http import HttpRequest
+from django.utils.text import Truncator, capfirst
 
 from memoryproject.admin import record_tables
 from memoryproject.admin.display import (
@@ -27,12 +30,21 @@ CLOCKS = ["true_from", "true_to", "known"]
 class RecordAdmin(MemoryAdmin):
     date_hierarchy = "known_from"
     search_help_text = "Words, in any order; or an id. Each look is audited."
+    title_parts: tuple[str, ...]  # the attributes that say what a record is
 
+    its_id = column("public_id", "id")
     state = column("status", show=badge)
     true_from = column("valid_from", show=moment)
     true_to = column("valid_to", show=moment)
     known = column("known_from", show=moment)
     in_project = column("project", show=lambda name: name or None)
+
+    def title_of(self, obj: Any) -> str:
+        says = " · ".join(attrgetter(part)(obj) for part in self.title_parts)
+        return f"{capfirst(self.opts.verbose_name)}: {Truncator(says).chars(60)}"
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return ["its_id", *super().get_fields(request, obj)]
 
     @admin.display(description="fact")
     def its_fact(self, row: Any) -> str | None:
@@ -40,7 +52,7 @@ class RecordAdmin(MemoryAdmin):
 
 
 class EpisodeAdmin(RecordAdmin):
-    kind = "episodes"
+    kind, title_parts = "episodes", ("start",)
     list_display = ["opening", "state", "speaker", "in_project", "its_source", "said", "known"]
     list_filter = [
         status_filter(*records.EPISODE_STATUSES),
@@ -60,12 +72,13 @@ class EpisodeAdmin(RecordAdmin):
 
     def records(self) -> Records:
         """An episode may be megabytes long, so a list reads only its start."""
-        return (
+        rows: Records = (
             records.episodes(self.tenant.pk)
             .defer("content", "claims", "locators")
             .annotate(start=Left("content", EXCERPT + 1), name=F("source__name"))
             .annotate(project=F("source__project"), thread=F("source__thread"))
         )
+        return rows
 
     def origin(self, episode: Any) -> str:
         source = episode.source
@@ -81,7 +94,7 @@ class EpisodeAdmin(RecordAdmin):
 
 
 class FactAdmin(RecordAdmin):
-    kind = "facts"
+    kind, title_parts = "facts", ("text",)
     list_display = ["says", "state", "of_type", "in_project", *CLOCKS]
     list_filter = [status_filter(*records.FACT_STATUSES), "form", "episode__source__project"]
     linked_by = ("occurrences__episode__public_id", "mentions__entity__public_id")
@@ -92,11 +105,12 @@ class FactAdmin(RecordAdmin):
     of_type = column("type")
 
     def records(self) -> Records:
-        return records.facts(self.tenant.pk).annotate(
+        rows: Records = records.facts(self.tenant.pk).annotate(
             type=F("belief__type"),
             project=F("episode__source__project"),
             episode_public_id=F("episode__public_id"),
         )
+        return rows
 
     def said_in(self, fact: Any) -> str | None:
         return record_link(fact.tenant_id, fact.episode_public_id)
@@ -111,9 +125,9 @@ class FactAdmin(RecordAdmin):
 
 
 class ClaimAdmin(RecordAdmin):
-    kind = "claims"
-    list_display = ["subject", "predicate", "its_value", "state", *CLOCKS, "its_fact"]
-    list_filter = [status_filter(*records.CLAIM_STATUSES), "kind", "stance", "exclusive"]
+    kind, title_parts = "claims", ("subject", "predicate", "value")
+    list_display = ["subject", "predicate", "its_value", "its_stance", "state", *CLOCKS, "its_fact"]
+    list_filter = [status_filter(*records.CLAIM_STATUSES), "kind", "exclusive"]
     linked_by = ("fact__public_id",)
     search_fields = ["subject", "predicate", "value", "=public_id"]
     fields = [
@@ -122,6 +136,7 @@ class ClaimAdmin(RecordAdmin):
     ]
 
     its_value = column("value", show=excerpt)
+    its_stance = column("stance")  # The page gives its meaning; a list has room for the word.
 
     def records(self) -> Records:
         return records.claims(self.tenant.pk).select_related("fact")
@@ -131,7 +146,7 @@ class ClaimAdmin(RecordAdmin):
 
 
 class EntityAdmin(RecordAdmin):
-    kind = "entities"
+    kind, title_parts = "entities", ("name",)
     list_display = fields = ["name", "state", "known"]
     list_filter = [status_filter(*records.ENTITY_STATUSES)]
     search_fields = ["name", "aliases__name", "=public_id"]
@@ -151,7 +166,7 @@ class EntityAdmin(RecordAdmin):
 
 
 class TripleAdmin(RecordAdmin):
-    kind = "triples"
+    kind, title_parts = "triples", ("subject.name", "predicate", "object.name")
     list_display = fields = ["its_subject", "predicate", "its_object", "state", *CLOCKS, "its_fact"]
     list_display_links = ["predicate"]
     list_filter = [status_filter(*records.FACT_STATUSES), "source__project"]

@@ -87,9 +87,6 @@ class JobAdmin(OperatorAdmin):
     due = column("due_at", "due", moment)
     finished = column("finished_at", "finished", moment)
 
-    def title_of(self, obj: Job) -> str:
-        return f"Job {obj.pk}: {obj.kind}"
-
     @admin.action(description="Retry selected failed jobs")
     def retry(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
         messages.success(request, f"Queued again: {service.retry(person_of(request), chosen)}.")

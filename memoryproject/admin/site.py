@@ -62,6 +62,8 @@ class OperatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     offers: tuple[str, ...] = ()
     linked_by: tuple[str, ...] = ()  # the lookups by which other pages link to part of the list
+    fields: Any
+    list_display: Any
     change_list_template = "admin/list.html"
     change_form_template = "admin/object.html"
     list_per_page = 50
@@ -90,12 +92,12 @@ class OperatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         context = {"title": title, "trail": trail, "tools": self.tools(request)}
         return super().changelist_view(request, context)
 
-    def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **options: Any) -> Any:
         context["trail"] = self.trail(request)
         if obj := options["obj"]:
             context |= {"title": self.title_of(obj), "subtitle": None}
             context |= {"tools": self.tools(request, obj), "tables": self.tables(obj)}
-        return super().render_change_form(request, context, **options)
+        return super().render_change_form(request, context, *args, **options)
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Django allows any column of the table, by which a hash could be guessed bit by bit."""

@@ -21,6 +21,7 @@ from memoryproject.admin.display import (
     memory_address,
     memory_links,
     moment,
+    tenant_label,
     user_link,
 )
 from memoryproject.admin.memory import EndUserAdmin, tenant_trail
@@ -45,7 +46,7 @@ MEMORY_ADMINS = {
 
 class TenantAdmin(OperatorAdmin):
     offers = ("change",)
-    list_display = ["title", "slug", "status", "plan", "members", "created", "memory"]
+    list_display = ["title", "status", "plan", "members", "memory", "created"]
     list_filter = ["state", "plan"]
     search_fields = [
         "name",
@@ -57,7 +58,7 @@ class TenantAdmin(OperatorAdmin):
     search_help_text = "A name or slug, a member's address, or the id that the logs give."
     actions = ["suspend", "resume"]
     fields = ["slug", "id", "status", "plan", "created", "memory", "embeddings"]
-    readonly_fields = [name for name in fields if name != "plan"]
+    readonly_fields = ["slug", "id", "status", "created", "memory", "embeddings"]
     change_form_template = "admin/tenant.html"
 
     status = column("state", show=badge)
@@ -86,9 +87,9 @@ class TenantAdmin(OperatorAdmin):
         if form.has_changed():
             tenants.set_plan(person_of(request), obj, obj.plan)
 
-    @admin.display(description="name", ordering="name")
+    @admin.display(description="tenant", ordering="name")
     def title(self, tenant: Tenant) -> str:
-        return str(tenant)
+        return tenant_label(tenant)
 
     def members(self, tenant: Tenant) -> str:
         first, *others = [str(each.user) for each in tenant.memberships.all()] or ["nobody"]

@@ -25,7 +25,7 @@ class Command(base.Command):
         store.open_store()
         if options["person"] is None:
             places = [base.owner(options["tenant"] or LOCAL)]
-        elif not (places := profile.places_of(people.find(options["person"]))):
+        elif not (places := list(profile.places_of(people.find(options["person"])))):
             raise NotFound("person: belongs to no tenant.", guidance="Invite them to one.")
         guidance = f"Open it within {links.MINUTES} minutes; it works once."
         self.print(reply({"link": links.new_link(places[0])}, guidance=guidance))

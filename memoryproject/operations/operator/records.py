@@ -5,12 +5,11 @@ from typing import Any
 from django.db.models import Case, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Now
 
-from memory.models import Claim, Entity, Episode, Fact, Merge, Triple
+from memory.models import Claim, Entity, Episode, Fact, FactVersion, Merge, Triple
 
 Records = QuerySet[Any]
-ON_A_TIMELINE = ("current", "conflicting", "upcoming", "past")
-FACT_STATUSES = (*ON_A_TIMELINE, "invalidated")
-CLAIM_STATUSES = (*ON_A_TIMELINE, "set aside")
+FACT_STATUSES = ("current", "conflicting", "upcoming", "past", "invalidated")
+CLAIM_STATUSES = (*FACT_STATUSES, "set aside")
 EPISODE_STATUSES = ("latest", "revised")
 ENTITY_STATUSES = ("main", "merged")
 
@@ -27,7 +26,13 @@ def facts(tenant_id: int) -> Records:
 
 def claims(tenant_id: int) -> Records:
     set_aside = When(belief__valid_from=None, then=Value("set aside"))
-    return _as_believed(Claim.objects.filter(tenant_id=tenant_id), "versions", set_aside)
+    retracted = FactVersion.objects.filter(
+        fact=OuterRef("fact"), known_to=None, retracted_at__lte=Now()
+    )
+    with_its_fact = When(Exists(retracted), then=Value("invalidated"))
+    return _as_believed(
+        Claim.objects.filter(tenant_id=tenant_id), "versions", with_its_fact, set_aside
+    )
 
 
 def entities(tenant_id: int) -> Records:
@@ -46,12 +51,12 @@ def _invalidated() -> When:
     return When(belief__retracted_at__lte=Now(), then=Value("invalidated"))
 
 
-def _as_believed(rows: Records, versions: str, exception: When) -> Records:
-    """Joins the open version as `belief`. But for `exception`, the status is `status_at`'s."""
+def _as_believed(rows: Records, versions: str, *exceptions: When) -> Records:
+    """Joins the open version as `belief`. But for `exceptions`, the status is `status_at`'s."""
     belief = FilteredRelation(versions, condition=Q(**{f"{versions}__known_to": None}))
     has_ended = Q(belief__valid_to__lte=Now()) | Q(belief__valid_to=F("belief__valid_from"))
     status = Case(
-        exception,
+        *exceptions,
         When(has_ended, then=Value("past")),
         When(belief__valid_from__gt=Now(), then=Value("upcoming")),
         When(belief__conflicts_with__len__gt=0, then=Value("conflicting")),

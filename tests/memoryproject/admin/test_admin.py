@@ -22,28 +22,28 @@ from tests.support.operators import new_operator, new_person
 MARKUP = "<script>alert(1)</script> is the motto."
 # How many SQL queries each page takes, signing in included.
 QUERIES = {
-    "/admin/": 0,
-    "/admin/accounts/tenant/": 0,
-    "/admin/accounts/tenant/{tenant}/change/": 0,
-    "/admin/accounts/user/": 0,
-    "/admin/accounts/user/{user}/change/": 0,
-    "/admin/accounts/membership/": 0,
-    "/admin/accounts/apikey/": 0,
-    "/admin/accounts/auditentry/": 0,
-    "/admin/accounts/invitation/": 0,
-    "/admin/accounts/plan/": 0,
-    "/admin/memoryproject/job/": 0,
-    "{memory}/users/": 0,
-    "{memory}/episodes/": 0,
-    "{memory}/episodes/{episodes}/": 0,
-    "{memory}/facts/": 0,
-    "{memory}/facts/{facts}/": 0,
-    "{memory}/claims/": 0,
-    "{memory}/claims/{claims}/": 0,
-    "{memory}/entities/": 0,
-    "{memory}/entities/{entities}/": 0,
-    "{memory}/triples/": 0,
-    "{memory}/triples/{triples}/": 0,
+    "/admin/": 2,
+    "/admin/accounts/tenant/": 7,
+    "/admin/accounts/tenant/{tenant}/change/": 26,
+    "/admin/accounts/user/": 4,
+    "/admin/accounts/user/{user}/change/": 4,
+    "/admin/accounts/membership/": 4,
+    "/admin/accounts/apikey/": 4,
+    "/admin/accounts/auditentry/": 7,
+    "/admin/accounts/invitation/": 4,
+    "/admin/accounts/plan/": 5,
+    "/admin/memoryproject/job/": 4,
+    "{memory}/users/": 9,
+    "{memory}/episodes/": 13,
+    "{memory}/episodes/{episodes}/": 12,
+    "{memory}/facts/": 12,
+    "{memory}/facts/{facts}/": 12,
+    "{memory}/claims/": 11,
+    "{memory}/claims/{claims}/": 9,
+    "{memory}/entities/": 11,
+    "{memory}/entities/{entities}/": 13,
+    "{memory}/triples/": 12,
+    "{memory}/triples/{triples}/": 9,
 }
 
 
@@ -102,8 +102,8 @@ def test_each_page_takes_a_fixed_number_of_queries_and_shows_text_as_text(operat
             yield pattern, len(queries)
 
     client = client_of(operator)
-    client.get("/admin/accounts/plan/")  # A session's first request writes, and so may this page.
     dana.key(name=MARKUP)
+    dict(counts())  # First visits write the session, and fill caches.
     assert dict(counts()) == QUERIES
     dana.remember("Dana Reyes met Bo Chen in Porto. Bo Chen works at Initech.")
     dana.for_user("sam").ingest("Sam keeps goats.")
