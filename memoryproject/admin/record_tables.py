@@ -28,6 +28,10 @@ def record_link(tenant_id: int, public_id: str | None, text: str = "") -> str | 
     return link(address, excerpt(text) or public_id)
 
 
+def fact_link(fact: Fact | None) -> str | None:
+    return record_link(fact.tenant_id, fact.public_id, fact.text) if fact else None
+
+
 def facts(title: str, tenant_id: int, **lookup: str) -> Table:
     found = records.facts(tenant_id).filter(**lookup).distinct()
     return _linked(title, "facts", tenant_id, found, lookup, ["text"])
@@ -88,12 +92,35 @@ def fact_versions(fact: Fact) -> Table:
         [
             *_clocks(version),
             moment(version.retracted_at),
-            _fact_link(version.superseded_by),
+            fact_link(version.superseded_by),
+            fact_link(version.maybe_superseded_by),
             "archived" if version.archived else None,
         ]
-        for version in _in_order(fact.versions.select_related("superseded_by"))
+        for version in _in_order(
+            fact.versions.select_related("superseded_by", "maybe_superseded_by")
+        )
     ]
-    return Table("Versions", [*CLOCKS, "Invalidated from", "Replaced by", "Archive"], rows)
+    headings = [*CLOCKS, "Invalidated from", "Replaced by", "Maybe replaced by", "Archive"]
+    return Table("Versions", headings, rows)
+
+
+def judgements(fact: Fact) -> Table:
+    """The latest on whether a later fact replaces this one."""
+    latest = fact.judgements.select_related("later").order_by("-pk")[:SHOWN]
+    rows = [
+        [
+            moment(one.known_from),
+            fact_link(one.later),
+            one.outcome,
+            f"{one.get_authority_display()} {one.judge}",
+            None if one.score is None else f"{one.score:.2f}",
+            one.reason or None,
+        ]
+        for one in latest
+    ]
+    return Table(
+        "Judgements", ["Known from", "Later fact", "Outcome", "By", "Score", "Reason"], rows
+    )
 
 
 def invalidations(fact: Fact) -> Table:
@@ -155,7 +182,3 @@ def _in_order(rows: QuerySet[Any]) -> QuerySet[Any]:
 def _clocks(version: Any) -> list[str | None]:
     times = (version.known_from, version.known_to, version.valid_from, version.valid_to)
     return list(map(moment, times))
-
-
-def _fact_link(fact: Fact | None) -> str | None:
-    return record_link(fact.tenant_id, fact.public_id, fact.text) if fact else None

@@ -20,7 +20,7 @@ from memoryproject.admin.display import (
     status_filter,
 )
 from memoryproject.admin.memory import MemoryAdmin
-from memoryproject.admin.record_tables import record_link
+from memoryproject.admin.record_tables import fact_link, record_link
 from memoryproject.operations.operator import records
 from memoryproject.operations.operator.records import Records
 
@@ -37,6 +37,7 @@ class RecordAdmin(MemoryAdmin):
     true_from = column("valid_from", show=moment)
     true_to = column("valid_to", show=moment)
     known = column("known_from", show=moment)
+    its_fact = column("fact", show=fact_link)
     in_project = column("project", show=lambda name: name or None)
 
     def title_of(self, obj: Any) -> str:
@@ -45,10 +46,6 @@ class RecordAdmin(MemoryAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         return ["its_id", *super().get_fields(request, obj)]
-
-    @admin.display(description="fact")
-    def its_fact(self, row: Any) -> str | None:
-        return record_link(row.tenant_id, row.fact.public_id, row.fact.text)
 
 
 class EpisodeAdmin(RecordAdmin):
@@ -95,17 +92,24 @@ class EpisodeAdmin(RecordAdmin):
 
 class FactAdmin(RecordAdmin):
     kind, title_parts = "facts", ("text",)
-    list_display = ["says", "state", "of_type", "in_project", *CLOCKS]
-    list_filter = [status_filter(*records.FACT_STATUSES), "form", "episode__source__project"]
+    list_display = ["says", "state", "of_kind", "in_project", *CLOCKS]
+    list_filter = [
+        status_filter(*records.FACT_STATUSES),
+        "classifications__kind",
+        "form",
+        "episode__source__project",
+    ]
     linked_by = ("occurrences__episode__public_id", "mentions__entity__public_id")
     search_fields = ["text", "heading", "=public_id"]
-    fields = ["text", "heading", "state", "of_type", "in_project", "said_in", *CLOCKS]
+    fields = ["text", "heading", "state", "of_kind", "of_type", "in_project", "said_in", *CLOCKS]
 
     says = column("text", show=excerpt)
+    of_kind = column("kind")
     of_type = column("type")
 
     def records(self) -> Records:
         rows: Records = records.facts(self.tenant.pk).annotate(
+            kind=F("classifications__kind"),
             type=F("belief__type"),
             project=F("episode__source__project"),
             episode_public_id=F("episode__public_id"),
@@ -119,6 +123,7 @@ class FactAdmin(RecordAdmin):
         return [
             record_tables.fact_versions(obj),
             record_tables.invalidations(obj),
+            record_tables.judgements(obj),
             record_tables.claims("Claims", obj.tenant_id, fact__public_id=obj.public_id),
             record_tables.triples("Triples", obj.tenant_id, fact__public_id=obj.public_id),
         ]

@@ -92,7 +92,9 @@ class OperatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         context = {"title": title, "trail": trail, "tools": self.tools(request)}
         return super().changelist_view(request, context)
 
-    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **options: Any) -> Any:
+    def render_change_form(
+        self, request: HttpRequest, context: Any, *args: Any, **options: Any
+    ) -> Any:
         context["trail"] = self.trail(request)
         if obj := options["obj"]:
             context |= {"title": self.title_of(obj), "subtitle": None}

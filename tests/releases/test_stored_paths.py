@@ -9,6 +9,7 @@ from tests.support.installation import eventually
 
 # The rows as that release wrote them, in its schema.
 AS_RELEASED = """
+from accounts.models import Tenant, User
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import call_command
 from django_q.models import Schedule
@@ -21,7 +22,11 @@ for step, minutes in (("decay", 60), ("archival", 1440)):
     Schedule.objects.create(
         name=f"lifecycle {step}", func=func, args=repr(step), schedule_type="I", minutes=minutes
     )
+person = User.objects.create(username="x", email="ada@example.com")
+tenant = Tenant.objects.create(slug="memory-d7ad19f616")
+tenant.memberships.create(user=person, role="owner")
 session = SessionStore()
+session["_auth_user_id"] = str(person.pk)
 session["_auth_user_backend"] = "memoryproject.signin.company.Backend"
 session.create()
 """
@@ -31,8 +36,10 @@ from accounts.models.people import BrowserSession
 from accounts.sessions import SessionStore
 from django_q.models import Schedule
 
-backend = SessionStore(BrowserSession.objects.get().pk)["_auth_user_backend"]
-print(json.dumps([[*Schedule.objects.order_by("pk").values_list("pk", flat=True)], backend]))
+session = BrowserSession.objects.get()
+backend = SessionStore(session.pk)["_auth_user_backend"]
+name = session.user.memberships.get().tenant.name
+print(json.dumps([[*Schedule.objects.order_by("pk").values_list("pk", flat=True)], backend, name]))
 """
 
 
@@ -47,4 +54,5 @@ def test_a_released_store_still_runs_its_schedules_and_keeps_its_sessions(instal
     assert json.loads(installation.python(NOW)) == [
         [1, 2],
         "memoryproject.auth.signin.oidc.Backend",
+        "ada's memory",
     ]

@@ -9,7 +9,7 @@ from memory.models import Claim, Entity, Episode, Fact, FactVersion, Merge, Trip
 
 Records = QuerySet[Any]
 FACT_STATUSES = ("current", "conflicting", "upcoming", "past", "invalidated")
-CLAIM_STATUSES = (*FACT_STATUSES, "set aside")
+CLAIM_STATUSES = (*FACT_STATUSES, "set aside", "misread")
 EPISODE_STATUSES = ("latest", "revised")
 ENTITY_STATUSES = ("main", "merged")
 
@@ -25,13 +25,14 @@ def facts(tenant_id: int) -> Records:
 
 
 def claims(tenant_id: int) -> Records:
+    misread = When(misreadings__isnull=False, then=Value("misread"))
     set_aside = When(belief__valid_from=None, then=Value("set aside"))
     retracted = FactVersion.objects.filter(
         fact=OuterRef("fact"), known_to=None, retracted_at__lte=Now()
     )
     with_its_fact = When(Exists(retracted), then=Value("invalidated"))
     return _as_believed(
-        Claim.objects.filter(tenant_id=tenant_id), "versions", with_its_fact, set_aside
+        Claim.objects.filter(tenant_id=tenant_id), "versions", misread, with_its_fact, set_aside
     )
 
 

@@ -11,7 +11,9 @@ from playwright.sync_api import expect
 from accounts.errors import Unauthenticated
 from accounts.keys import authenticate
 from accounts.models import AuditEntry, Membership
-from memory.models import FactVersion
+from memory.clock import writing
+from memory.judgements import recording
+from memory.models import Fact, FactVersion, Judgement
 from memoryproject.admin.tenants import MEMORY_ADMINS
 from memoryproject.admin.urls import _site
 from memoryproject.operations.accounts import team
@@ -36,8 +38,8 @@ QUERIES = {
     "{memory}/users/": 9,
     "{memory}/episodes/": 13,
     "{memory}/episodes/{episodes}/": 12,
-    "{memory}/facts/": 12,
-    "{memory}/facts/{facts}/": 12,
+    "{memory}/facts/": 13,
+    "{memory}/facts/{facts}/": 13,
     "{memory}/claims/": 11,
     "{memory}/claims/{claims}/": 9,
     "{memory}/entities/": 11,
@@ -128,6 +130,22 @@ def test_a_status_is_the_one_that_recall_gives_or_invalidated(dana):
     assert set(shown.values()) == set(records.FACT_STATUSES)
 
 
+def test_a_facts_page_shows_the_judgement_that_ended_it(operator, owner):
+    for content, day in (("The blue one is best.", "2020-01-01"), ("Red, then.", "2021-01-01")):
+        owner.remember(content, t_ref=day)
+    with writing(owner.principal) as write:
+        earlier, later = Fact.objects.order_by("pk")
+        replaces = Judgement.Outcome.REPLACES
+        recording.record_callers_word(
+            write, [earlier.pk], later.pk, replaces, "She changed her mind."
+        )
+    page = client_of(operator).get(f"{memory_of(owner)}/facts/{earlier.public_id}/").text
+    versions, _, judgements = page.partition("<caption>Judgements")
+    assert 'data-status="past"' in versions
+    assert f'{later.public_id}/">Red, then.' in versions
+    assert re.search("Red, then.*replaces.*She changed her mind", judgements)
+
+
 def test_every_filter_and_every_sort_works(operator, dana):
     client = client_of(operator)
     for pattern, address in addresses(dana).items():
@@ -146,7 +164,7 @@ def test_every_filter_and_every_sort_works(operator, dana):
 def test_a_look_stays_in_its_tenant_and_notes_what_was_seen(operator, dana, outsider):
     client, theirs = client_of(operator), outsider.remember("Dana Reyes has a secret.")
     (row,) = listed(client, f"{memory_of(dana)}/facts/", q="acme dana")
-    assert row.startswith("Dana Reyes works at Acme. past note work 2020-01-01 00:00 2023-01-01")
+    assert re.match(r"Dana Reyes works at Acme. past \w+ work 2020-01-01 00:00 2023-01-01", row)
     entry = AuditEntry.objects.filter(tenant=dana.principal.tenant_id).latest("pk")
     assert (entry.action, entry.actor) == ("look.facts", operator.principal.author)
     assert listed(client, f"{memory_of(dana)}/facts/", q=entry.details["seen"][0]) == [row]
