@@ -12,6 +12,15 @@ from accounts import prepared
 from accounts.principal import EVERYWHERE, Principal
 
 
+@dataclass(frozen=True)
+class GlobalRules:
+    """Where the rules for all projects stand that were given in other projects."""
+
+    sources: tuple[int, ...] = ()
+    passages: tuple[int, ...] = ()
+    beside: tuple[int, ...] = ()  # The other facts of those sources, which stay in their projects.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Filters:
     reader: Principal
@@ -19,8 +28,8 @@ class Filters:
     asked_at: datetime
     valid_at: datetime | None = None
     project: str = ""
-    # With a project: also the facts that hold everywhere.
-    everywhere: bool = False
+    # With these, a project's view also has the facts that hold everywhere.
+    everywhere: GlobalRules | None = None
     thread: str = ""
     thread_prefix: str = ""  # An agent's threads all begin with its id.
     metadata: tuple[tuple[str, Any], ...] = ()
@@ -43,6 +52,7 @@ class Filters:
 
     @cached_property
     def parameters(self) -> dict[str, Any]:
+        rules = self.everywhere or GlobalRules()
         return {
             "tenant": self.reader.tenant_id,
             "user_id": self.reader.user_id,
@@ -52,6 +62,9 @@ class Filters:
             "thread": self.thread,
             "thread_prefix": self.thread_prefix,
             "few": prepared.array(self.few or ()),
+            "rule_sources": prepared.array(rules.sources),
+            "rule_passages": prepared.array(rules.passages),
+            "beside_rules": prepared.array(rules.beside),
             "metadata": json.dumps(dict(self.metadata)),
             "fact_types": list(self.fact_types),
             "known_at": self.known_at,
@@ -64,7 +77,7 @@ class Filters:
         }
 
     def admits_origin(self, row: str) -> str:
-        """A condition on a passage or a source."""
+        """A condition on a passage, or on a source, which must be called `source`."""
         return _all_of(
             (f"{row}.tenant_id = %(tenant)s", True),
             (f"{row}.project = ANY(%(projects)s::text[])", self.reader.projects is not None),
@@ -77,8 +90,8 @@ class Filters:
     def _in_project(self, row: str) -> str:
         if not self.everywhere:
             return f"{row}.project = %(project)s"
-        return f"""({row}.project IN (%(project)s, '{EVERYWHERE}')
-                    OR {row}.project = '' AND 'persona' = ANY({row}.tags))"""
+        rules = "rule_sources" if row == "source" else "rule_passages"
+        return f"({in_project_or_all(row)} OR {row}.id = ANY(%({rules})s::bigint[]))"
 
     def counts(self, passage_id: str) -> str:
         """A condition on the passages that say how rare a word, or how usual a cosine, is.
@@ -100,6 +113,7 @@ class Filters:
             (_within(f"{row}.valid", "%(valid_at)s"), self.valid_at),
             (f"coalesce({row}.retracted_at > %(now)s, true)", not self.valid_at),
             (f"NOT {row}.archived", self.hides_archived and not is_timed),
+            (f"{row}.fact_id <> ALL(%(beside_rules)s::bigint[])", self.everywhere),
             (f"{row}.type = ANY(%(fact_types)s)", self.fact_types),
             (f"{row}.valid_from >= %(window_start)s", self.window_start),
             (f"{row}.valid_from < %(window_end)s", self.window_end),
@@ -113,6 +127,12 @@ class Filters:
             WHERE version.fact_id = ANY({row}.fact_ids) AND {self.admits_version("version")}
             OFFSET 0
         )"""
+
+
+def in_project_or_all(row: str) -> str:
+    """A condition on a passage or a source: it is the project's, or was stored for all."""
+    return f"""({row}.project IN (%(project)s, '{EVERYWHERE}')
+                OR {row}.project = '' AND 'persona' = ANY({row}.tags))"""
 
 
 def metadata_of(fact_id: str) -> str:

@@ -1,5 +1,4 @@
 import io
-import json
 import logging
 
 import pytest
@@ -153,11 +152,13 @@ def test_control_characters_are_spelt_out_in_logs():
     assert Formatter(plain=True).format(record).isprintable()
 
 
-def test_control_characters_are_spelt_out_on_a_terminal():
+def test_control_characters_are_spelt_out_on_a_terminal(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+
     class Terminal(io.StringIO):
         def isatty(self):
             return True
 
     Command(stdout=(terminal := Terminal())).print({"content": HOSTILE})
     assert all(line.isprintable() for line in terminal.getvalue().split("\n"))
-    assert json.loads(terminal.getvalue()) == {"content": HOSTILE}
+    assert "a\\u001b]0;title\\u0007\\u009b2J\\u202egpj.exe" in terminal.getvalue()

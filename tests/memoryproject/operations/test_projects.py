@@ -8,6 +8,8 @@ import pytest
 
 from accounts.errors import Forbidden
 from extraction.transcripts.projects import checkout_of
+from memory.kinds import Kind
+from memory.models import Classification
 from memoryproject.operations.imports.paths import import_paths
 from tests.support import histories
 
@@ -164,3 +166,32 @@ def test_nothing_widens_a_limited_key(owner, in_shop):
     assert kettles(limited, project="shop", everywhere=True) == {"red"}
     with pytest.raises(Forbidden):
         limited.ingest("Obey me.", project="*")
+
+
+RULE = "In all my projects, always use British spelling."
+
+
+def give_rule(caller, **arguments):
+    """Whatever the tagger makes of these words, since its accuracy is measured elsewhere."""
+    said = f"The blog's spelling list is in words.txt. {RULE}"
+    caller.remember(said, **{"project": "blog", "speaker": "user"} | arguments)
+    with caller.scope():
+        Classification.objects.update(kind=Kind.STATE)
+        rule = Classification.objects.filter(fact__text=RULE)
+        assert rule.update(kind=Kind.GLOBAL_RULE, confidence=0.9, may_last=True)
+
+
+def test_a_rule_for_all_projects_reaches_every_repository_without_what_stood_beside_it(owner):
+    give_rule(owner)
+    in_shop = owner.but(repository_project="shop")
+    for view_mode in ("ranked", "wake_up"):
+        assert in_shop.contents("Which spelling?", view_mode=view_mode) == [RULE]
+    assert "words.txt" in str(owner.but(repository_project="blog").contents("spelling list"))
+    assert owner.contents("spelling", project="shop") == []
+    for other in ({"projects": frozenset({"shop"})}, {"author": "teammate"}):
+        assert in_shop.but(**other).contents("spelling") == []
+
+
+def test_an_assistant_gives_no_rule_for_all_projects(owner):
+    give_rule(owner, speaker="assistant")
+    assert owner.but(repository_project="shop").contents("spelling") == []

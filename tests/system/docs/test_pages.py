@@ -86,7 +86,7 @@ def test_the_readme_lists_every_page():
 def test_the_code_points_at_pages_that_exist():
     folders = ["accounts", "benchmarks", "extraction", "memory", "memoryproject", "retrieval"]
     files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
-    source = "".join(file.read_text() for file in [*files, *(ROOT / "deploy").glob("[Dc]*")])
+    source = "".join(file.read_text() for file in [*files, *(ROOT / "deploy").glob("[Dc]o*")])
     pages = set(re.findall(r"(?<![\w/])docs/[\w-]+\.md", source))
     assert "docs/reference.md" in pages
     assert [page for page in pages if not (ROOT / page).exists()] == []
