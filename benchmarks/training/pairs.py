@@ -42,7 +42,7 @@ def labelled(examples: Examples, tagger: Tagger) -> list[tuple[Pair, int]]:
 
 
 def candidates(
-    history: History, tagger: Tagger, min_cosine: float = 0.45, each: int = 3
+    history: History, tagger: Tagger, min_cosine: float = 0.3, each: int = 3
 ) -> Iterator[tuple[tuple[Said, Said], float]]:
     """Much as `extraction.changes.pairing` chooses them, with their cosines."""
     tags = [tag for message in history.messages for tag in tagger.tag(message.turn)]
