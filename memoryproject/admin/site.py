@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
@@ -62,7 +62,7 @@ class OperatorAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     offers: tuple[str, ...] = ()
     linked_by: tuple[str, ...] = ()  # the lookups by which other pages link to part of the list
-    fields: Any
+    fields: ClassVar[Any]
     list_display: Any
     change_list_template = "admin/list.html"
     change_form_template = "admin/object.html"
