@@ -11,7 +11,15 @@ from accounts.principal import Principal
 from memory import ids
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
-from memory.models import Episode, Fact, FactVersion, Invalidation, Occurrence, Proposal
+from memory.models import (
+    Episode,
+    Fact,
+    FactVersion,
+    Invalidation,
+    Occurrence,
+    Proposal,
+    standing_invalidations,
+)
 from memory.redaction import redact
 from memory.sources import headings
 from memory.sources.drafts import Piece
@@ -103,7 +111,7 @@ def invalidate(write: Write, fact: Fact, *, reason: str, t_invalid: datetime | N
     Returns false if the fact is more trusted than the caller, who can then only propose it.
     """
     t_invalid, reason = t_invalid or write.stamp, redact(reason)
-    retractions = fact.invalidations.filter(kind=Invalidation.Kind.RETRACTED)
+    retractions = standing_invalidations().filter(fact=fact, kind=Invalidation.Kind.RETRACTED)
     if retractions.filter(t_invalid__lte=t_invalid).exists():
         return True
     if write.actor.trust < fact.episode.source.trust:

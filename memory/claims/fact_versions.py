@@ -6,14 +6,23 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.conf import settings
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, Subquery
 
 from memory.claims import slots
 from memory.claims.statements import Stance
 from memory.clock import Write
 from memory.judgements.rivals import judged_against, rivals_of
 from memory.judgements.rule import Authority, Outcome, Rival, effect_of
-from memory.models import Claim, ClaimVersion, FactType, FactVersion, Invalidation, Proposal
+from memory.models import (
+    Claim,
+    ClaimVersion,
+    FactType,
+    FactVersion,
+    Invalidation,
+    Proposal,
+    end_dates,
+    standing_invalidations,
+)
 
 BELIEF = (
     *("type", "valid_from", "valid_to", "retracted_at"),
@@ -47,16 +56,17 @@ def recompute_versions(
     doubted = _doubted(terms.keys())
     rivals = rivals_of(fact_ids)
     endings = defaultdict(list)
-    for ending in Invalidation.objects.filter(fact_id__in=fact_ids):
+    for ending in standing_invalidations().filter(fact_id__in=fact_ids):
         endings[ending.fact_id].append(ending)
     held = FactVersion.objects.filter(fact_id__in=fact_ids, known_to=None)
     outdated, successors = [], []
-    for version in held.annotate(t_ref=F("fact__episode__t_ref")):
+    given_end = Subquery(end_dates().values("ends")[:1])
+    for version in held.annotate(t_ref=F("fact__episode__t_ref"), given_end=given_end):
         own = terms.get(version.fact_id, [])
         judged = [
             r for r in rivals[version.fact_id] if is_trusted or r.authority >= Authority.AGENT
         ]
-        implied = _from_claims(own, version.t_ref)
+        implied = _from_claims(own, version.t_ref, version.given_end)
         # A slot that has moved on from one of its clauses, or that may have.
         hints = [*doubted.get(version.fact_id, ()), *(term.successor for term in own)]
         _apply_judgements(implied, judged, hints)
@@ -91,12 +101,12 @@ def _terms(fact_ids: Collection[int]) -> dict[int, list[_Term]]:
 def _doubted(fact_ids: Collection[int]) -> dict[int, list[int]]:
     """By fact, the later ones that the rules cannot tell from a replacement, latest first."""
     proposals = Proposal.objects.filter(
+        ~Exists(standing_invalidations().filter(fact=OuterRef("candidate__fact"))),
         fact__in=fact_ids,
         cause=Proposal.Cause.UNSURE,
         verdicts=None,
         target__misreadings=None,
         candidate__misreadings=None,
-        candidate__fact__invalidations=None,
     )
     doubted = defaultdict(list)
     latest_first = proposals.order_by("-candidate__starts", "public_id")
@@ -105,10 +115,10 @@ def _doubted(fact_ids: Collection[int]) -> dict[int, list[int]]:
     return doubted
 
 
-def _from_claims(terms: list[_Term], t_ref: datetime) -> FactVersion:
+def _from_claims(terms: list[_Term], t_ref: datetime, given_end: datetime | None) -> FactVersion:
     """A fact holds from its first clause's start, until all of its clauses have ended."""
     if not terms:
-        return FactVersion(valid_from=t_ref)
+        return FactVersion(valid_from=t_ref, valid_to=given_end and max(given_end, t_ref))
     # "Left A and joined B" is over when B is, though A stays left.
     terms = [term for term in terms if not term.denies] or terms
     # "An engineer at Acme" is out of date as soon as either the title or the employer is.

@@ -7,7 +7,15 @@ from accounts.principal import Principal
 from memory import facts
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
-from memory.models import ClaimVersion, Invalidation, Proposal, Verdict
+from memory.judgements.rivals import settled
+from memory.models import (
+    ClaimVersion,
+    Invalidation,
+    Proposal,
+    Verdict,
+    reinstated_since,
+    standing_invalidations,
+)
 
 
 def open_proposals(reader: Principal) -> QuerySet[Proposal]:
@@ -23,14 +31,15 @@ def open_proposals(reader: Principal) -> QuerySet[Proposal]:
         unended | Q(valid_to__gt=F("valid_from")), Exists(target_holds), claim=OuterRef("candidate")
     )
     in_conflict = believed.filter(claim=OuterRef("candidate")).exclude(conflicts_with=[])
-    retracted = Invalidation.objects.filter(kind=Invalidation.Kind.RETRACTED)
+    retracted = standing_invalidations().filter(kind=Invalidation.Kind.RETRACTED)
     replacement = (
         Exists(candidate_holds)
         & ~Exists(retracted.filter(fact=OuterRef("candidate__fact")))
+        & ~_is_settled()
         & (~Q(cause=Proposal.Cause.CONFLICT) | Exists(in_conflict))
     )
     waiting = _readable(reader).filter(
-        Q(candidate=None) | replacement,
+        (Q(candidate=None) & ~reinstated_since()) | replacement,
         ~Exists(Verdict.objects.filter(proposal=OuterRef("pk"))),
         ~Exists(retracted.filter(fact=OuterRef("fact"))),
     )
@@ -48,6 +57,8 @@ def decide(write: Write, public_id: str, decision: Verdict.Decision) -> None:
         if earlier.decision != decision:
             raise Conflict(f"proposal_id: it has already been {earlier.decision}.")
         return
+    if Proposal.objects.filter(_is_settled(), pk=proposal.pk).exists():
+        raise Conflict("proposal_id: one of its facts has since been reinstated or replaced.")
     if decision == Verdict.Decision.REVERSED and proposal.cause != Proposal.Cause.CONFLICT:
         raise Invalid("decision: only a conflict can be reversed; reject this one instead.")
     concerned = [proposal.fact, *([proposal.candidate.fact] if proposal.candidate else [])]
@@ -62,6 +73,13 @@ def decide(write: Write, public_id: str, decision: Verdict.Decision) -> None:
         recompute_versions(write, [fact.pk for fact in concerned])
     elif decision == Verdict.Decision.ACCEPTED:
         facts.invalidate(write, proposal.fact, reason=proposal.reason, t_invalid=proposal.t_invalid)
+
+
+def _is_settled() -> Exists:
+    """A condition on a proposal: a caller has given their word on its two facts."""
+    target, candidate = OuterRef("fact"), OuterRef("candidate__fact")
+    either_way = Q(earlier=target, later=candidate) | Q(earlier=candidate, later=target)
+    return Exists(settled().filter(either_way))
 
 
 def _about_the_same_facts(proposal: Proposal) -> list[Proposal]:

@@ -8,11 +8,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import connection
+from django.db.models import Q
 
 from accounts.principal import Principal
 from memory.claims.timeline import Entry, start_among
 from memory.claims.timeline_inputs import entries
-from memory.models import ClaimVersion
+from memory.models import Claim, ClaimVersion
 
 
 class Spot(NamedTuple):
@@ -54,6 +55,20 @@ def as_stored(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]
     found = entries(reader, claim_ids)
     vague = [pk for pk, entry in found.items() if entry.starts_by]
     return found | {pk: replace(found[pk], start=s.start) for pk, s in _stored_spots(vague).items()}
+
+
+def later_rivals(reader: Principal, fact_id: int, *, until: datetime) -> set[int]:
+    """The facts that contradict one of this fact's claims, from its start until that moment."""
+    claims = Claim.objects.filter(fact=fact_id, misreadings=None)
+    rivals = set()
+    for own in as_stored(reader, list(claims.values_list("pk", flat=True))).values():
+        alike = Q(slot_value=own.value) | (Q(exclusive=True) if own.exclusive else Q())
+        versions = ClaimVersion.objects.filter(
+            alike, slot=own.slot, known_to=None, valid_from__range=(own.start, until)
+        )
+        others = entries(reader, list(versions.values_list("claim", flat=True))).values()
+        rivals |= {other.fact for other in others if other.position.contradicts(own.position)}
+    return rivals - {fact_id}
 
 
 def _stored_spots(claim_ids: Collection[int]) -> dict[int, Spot]:

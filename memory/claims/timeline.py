@@ -52,6 +52,7 @@ class Entry:
     # Values that a person has said this claim does, or does not, replace.
     overrules: frozenset[int] = frozenset()
     spares: frozenset[int] = frozenset()
+    spared_facts: frozenset[int] = frozenset()  # A caller has said that it does not end these.
 
     @property
     def position(self) -> Position:
@@ -126,6 +127,7 @@ def _opposes(one: Entry, other: Entry) -> bool:
         and one.fact != other.fact
         and not (nested and one.words and other.words)
         and other.value not in one.spares
+        and other.fact not in one.spared_facts
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
-from django.db.models import F, Min, Q
+from django.db.models import Exists, F, Min, Q, Subquery
 from django.db.models.functions import Concat
 
 from accounts.principal import Principal
@@ -14,7 +14,8 @@ from memory.claims import gazetteer
 from memory.claims.statements import ClaimKind, Stance
 from memory.claims.timeline import Entry
 from memory.entities.merged_entities import canonical_keys
-from memory.models import Claim, Invalidation, Verdict
+from memory.judgements.rivals import spared_by
+from memory.models import Claim, Invalidation, Verdict, end_dates, standing_invalidations
 
 
 def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
@@ -22,7 +23,8 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
     rows = _rows(claim_ids) if claim_ids else []
     if not rows:
         return {}
-    endings = _endings({row["fact"] for row in rows})
+    facts = {row["fact"] for row in rows}
+    endings, spared = _endings(facts), spared_by(facts)
     judged = _verdicts(claim_ids)
     judged_keys = {value for values in judged.values() for value in values}
     keys: dict[str, set[str]] = defaultdict(judged_keys.copy)
@@ -43,6 +45,9 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
         slot = number(row.pop("subject_key"), topic)
         value, is_name = row.pop("value_key"), row.pop("kind") == ClaimKind.RELATION
         ends = [*ended.values(), *([row["start"]] if row.pop("misreadings") else [])]
+        given_end, was_over = row.pop("given_end"), row.pop("was_over")
+        if row.pop("has_given_end") and not was_over:
+            row["stated_end"] = given_end
         predicate = row.pop("predicate")  # What is left of the row are fields of an entry.
         name = main.get(value, value) if is_name else ""
         found[pk] = Entry(
@@ -54,6 +59,7 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
             removed_at=ended.get(Invalidation.Kind.REMOVED),
             overrules=frozenset(number(key, slot) for key in judged.get((pk, True), ())),
             spares=frozenset(number(key, slot) for key in judged.get((pk, False), ())),
+            spared_facts=frozenset(spared.get(row["fact"], ())),
             **row,
         )
     return found
@@ -71,6 +77,9 @@ def _rows(claim_ids: Collection[int]) -> list[dict[str, Any]]:
         name=Concat("fact__public_id", "public_id"),
         start=F("starts"),
         said_at=F("fact__episode__t_ref"),
+        was_over=Q(stated_end__lte=F("fact__episode__t_ref")),
+        has_given_end=Exists(end_dates()),
+        given_end=Subquery(end_dates().values("ends")[:1]),
         source=F("fact__episode__source"),
         revises=Q(fact__episode__is_file=True, fact__episode__revision__gt=1),
         project=F("fact__episode__source__project"),
@@ -86,7 +95,7 @@ def _rows(claim_ids: Collection[int]) -> list[dict[str, Any]]:
 def _endings(fact_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     """By fact and by kind, its earliest invalidation."""
     endings: dict[int, dict[str, Any]] = defaultdict(dict)
-    rows = Invalidation.objects.filter(fact_id__in=fact_ids).values_list("fact_id", "kind")
+    rows = standing_invalidations().filter(fact_id__in=fact_ids).values_list("fact_id", "kind")
     for fact, kind, moment in rows.annotate(Min("t_invalid")):
         endings[fact][kind] = moment
     return endings

@@ -12,6 +12,7 @@ from memory.clock import Write
 from memory.erasure import wording
 from memory.models import (
     Agent,
+    EndDate,
     Episode,
     Fact,
     Invalidation,
@@ -19,6 +20,7 @@ from memory.models import (
     Observation,
     Occurrence,
     Proposal,
+    Reinstatement,
     Thread,
 )
 from memory.redaction import MARK, redact, redact_json, secret_spans
@@ -30,6 +32,7 @@ from memory.tables import Table
 NOTES: list[tuple[Table, str]] = [
     *((Episode, "claims"), (Episode, "metadata"), (Observation, "payload")),
     *((Invalidation, "reason"), (Proposal, "reason"), (Judgement, "reason")),
+    *((Reinstatement, "reason"), (EndDate, "reason")),
     *((Agent, "metadata"), (Thread, "metadata")),
 ]
 

@@ -6,7 +6,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.clock import Write
 from memory.judgements.rivals import judged_against
-from memory.models import Claim, ClaimVersion, Episode, FactVersion, Invalidation
+from memory.models import (
+    Claim,
+    ClaimVersion,
+    Episode,
+    FactVersion,
+    Invalidation,
+    standing_invalidations,
+)
 
 
 def unlink(write: Write, fact_ids: Collection[int]) -> set[int]:
@@ -49,7 +56,9 @@ def undo_removals(source_ids: Collection[int]) -> set[int]:
 def _keep_ended(write: Write, versions: QuerySet[FactVersion]) -> None:
     """Whatever ended these facts, its erasure does not make them true again."""
     kind, actor = Invalidation.Kind.REPLACED, write.actor
-    kept = Invalidation.objects.filter(fact=OuterRef("fact"), t_invalid__lte=OuterRef("valid_to"))
+    kept = standing_invalidations().filter(
+        fact=OuterRef("fact"), t_invalid__lte=OuterRef("valid_to")
+    )
     ended = versions.filter(~Exists(kept), known_to=None, valid_to__lte=write.stamp)
     ending = {"kind": kind, "reason": kind.label, "trust": actor.trust, "author": actor.author}
     rows = list(ended.values_list("fact_id", "valid_from", "valid_to"))
@@ -62,7 +71,7 @@ def _keep_ended(write: Write, versions: QuerySet[FactVersion]) -> None:
 def _keep_claims_ended(write: Write, versions: QuerySet[ClaimVersion]) -> None:
     """In "Piet lives in Graz and works at Halden", one claim can end before its fact does."""
     _keep_ended(write, FactVersion.objects.filter(fact__in=versions.values("claim__fact")))
-    kept = Invalidation.objects.filter(
+    kept = standing_invalidations().filter(
         fact=OuterRef("claim__fact"), t_invalid__lte=OuterRef("valid_to")
     )
     for claim, end in versions.filter(~Exists(kept)).values_list("claim_id", "valid_to"):

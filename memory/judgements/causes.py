@@ -26,15 +26,21 @@ def causes_of(fact: Fact, versions: Sequence[FactVersion]) -> list[Cause | None]
         return [None] * len(versions)
     judgements = list(fact.judgements.order_by("-authority", "-pk"))
     retractions = list(fact.invalidations.filter(kind=Invalidation.Kind.RETRACTED))
+    reinstated = list(fact.reinstatements.values_list("known_from", flat=True))
+    end_dates = list(fact.end_dates.order_by("-pk"))
     verdicts = Verdict.objects.filter(proposal__fact=fact, decision=Verdict.Decision.ACCEPTED)
     accepted = dict(verdicts.values_list("proposal__candidate__fact", "trust"))
 
     def cause(version: FactVersion) -> Cause | None:
         later = version.superseded_by_id or version.maybe_superseded_by_id
         for each in retractions:
-            is_known = each.known_from <= version.known_from
-            if is_known and max(each.t_invalid, version.valid_from) == version.valid_to:
+            is_undone = any(each.known_from < at <= version.known_from for at in reinstated)
+            stood = each.known_from <= version.known_from and not is_undone
+            if stood and max(each.t_invalid, version.valid_from) == version.valid_to:
                 return Cause(_caller(each.trust))
+        given = next((each for each in end_dates if each.known_from <= version.known_from), None)
+        if given and given.ends and given.ends == version.valid_to and not later:
+            return Cause(_caller(given.trust))
         if version.superseded_by_id and later in accepted:
             return Cause(_caller(accepted[later]))
         known = (

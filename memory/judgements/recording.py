@@ -1,12 +1,19 @@
 """Storing classifications and judgements."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from accounts.principal import Trust
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import Write
 from memory.models import Classification, Fact, Judgement
 from memory.redaction import redact
+
+
+class Word(NamedTuple):
+    earlier_id: int
+    later_id: int
+    outcome: Judgement.Outcome
 
 
 def classify(write: Write, classifications: Sequence[Classification]) -> None:
@@ -39,20 +46,16 @@ def record(write: Write, judgements: Sequence[Judgement]) -> None:
     recompute_versions(write, {each.earlier_id for each in new})
 
 
-def record_callers_word(
-    write: Write, earlier: Sequence[int], later: int, outcome: Judgement.Outcome, reason: str = ""
-) -> None:
-    """An agent's or a person's. Lower trust makes no more than a maybe."""
+def record_callers_words(write: Write, words: Sequence[Word], reason: str = "") -> None:
+    """An agent's or a person's."""
     actor, levels = write.actor, Judgement.Authority
-    word = {
-        "later_id": later,
-        "outcome": outcome,
+    signed = {
         "authority": levels.PERSON if actor.trust == Trust.OPERATOR else levels.AGENT,
         "judge": actor.author,
         "trust": actor.trust,
         "reason": redact(reason),
     }
-    record(write, [Judgement(earlier_id=fact, **word) for fact in earlier if fact != later])
+    record(write, [Judgement(**word._asdict(), **signed) for word in words])
 
 
 def _subject(judgement: Judgement) -> tuple[int, int, int]:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Greatest
 
 from memory.judgements.rule import Rival
-from memory.models import ClaimVersion, Invalidation, Judgement, Proposal
+from memory.models import ClaimVersion, Invalidation, Judgement, Proposal, standing_invalidations
 
 Pair = tuple[int, int]  # the earlier fact, and the later
 
@@ -18,6 +18,26 @@ def standing(judgements: QuerySet[Judgement]) -> QuerySet[Judgement]:
     return ordered.distinct("earlier_id", "later_id")
 
 
+def settled() -> QuerySet[Judgement]:
+    """The words of callers who were trusted enough to end the earlier fact, or to keep it."""
+    return Judgement.objects.filter(
+        authority__gte=Judgement.Authority.AGENT,
+        trust__gte=F("earlier__episode__source__trust"),
+    )
+
+
+def spared_by(fact_ids: Collection[int]) -> dict[int, set[int]]:
+    """By fact, those that it cannot end: a caller has kept both, or replaced it with them."""
+    words = standing(settled().filter(Q(earlier__in=fact_ids) | Q(later__in=fact_ids)))
+    spared = defaultdict(set)
+    for earlier, later, outcome in words.values_list("earlier", "later", "outcome"):
+        if outcome != Judgement.Outcome.MAYBE:
+            spared[earlier].add(later)
+        if outcome == Judgement.Outcome.KEEPS:
+            spared[later].add(earlier)
+    return spared
+
+
 def judged_against(fact_ids: Collection[int]) -> set[int]:
     """The earlier facts whose standing depends on these."""
     judged = Judgement.objects.filter(later__in=fact_ids).values_list("earlier_id")
@@ -26,7 +46,7 @@ def judged_against(fact_ids: Collection[int]) -> set[int]:
 
 
 def rivals_of(fact_ids: Collection[int]) -> dict[int, list[Rival]]:
-    endings = Invalidation.objects.filter(fact=OuterRef("later"))
+    endings = standing_invalidations().filter(fact=OuterRef("later"))
     endings = endings.exclude(kind=Invalidation.Kind.REPLACED)
     from_the_start = endings.filter(
         fact__versions__known_to=None,

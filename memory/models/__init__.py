@@ -3,6 +3,13 @@
 from memory.models.agents import Agent, Observation, Thread
 from memory.models.base import Clock, Ledger, Tombstone, believed_at
 from memory.models.claims import Claim, ClaimVersion, Misreading, Proposal, Verdict
+from memory.models.corrections import (
+    EndDate,
+    Reinstatement,
+    end_dates,
+    reinstated_since,
+    standing_invalidations,
+)
 from memory.models.entities import Alias, Entity, Merge
 from memory.models.episodes import Episode, Source
 from memory.models.facts import (
@@ -31,6 +38,7 @@ __all__ = [
     "Clock",
     "Clustering",
     "Decay",
+    "EndDate",
     "Entity",
     "Episode",
     "Fact",
@@ -49,6 +57,7 @@ __all__ = [
     "Occurrence",
     "Proposal",
     "Receipt",
+    "Reinstatement",
     "Repository",
     "Ruling",
     "Source",
@@ -58,5 +67,8 @@ __all__ = [
     "Triple",
     "Verdict",
     "believed_at",
+    "end_dates",
+    "reinstated_since",
+    "standing_invalidations",
     "status_at",
 ]

@@ -12,9 +12,11 @@ from memoryproject.operations.recall.context import assemble_context
 from memoryproject.operations.recall.explain import explain
 from memoryproject.operations.recall.listings import list_facts, list_sources
 from memoryproject.operations.write.checkouts import find_project
+from memoryproject.operations.write.correct import change_end, correct, mark_replaced, reinstate
 from memoryproject.operations.write.extract import extract
 from memoryproject.operations.write.ingest import ingest
 from memoryproject.operations.write.invalidate import invalidate
+from memoryproject.operations.write.maybes import list_maybes
 from memoryproject.operations.write.proposals import decide_proposal, list_proposals
 from memoryproject.operations.write.repositories import locate_project
 from memoryproject.operations.write.resolve import resolve
@@ -27,6 +29,7 @@ TOOLS = {tool.name: tool for tool in _ALL}
 # These are not for an agent to decide, so they have routes and commands, and are not tools.
 _FOR_PEOPLE: list[Operation[Any, Any]] = [
     *(list_proposals, decide_proposal, erase, lift_tombstones, redact),
+    *(correct, reinstate, mark_replaced, change_end, list_maybes),
     *(find_project, locate_project, capture, list_facts, list_sources),
 ]
 OPERATIONS = TOOLS | {operation.name: operation for operation in _FOR_PEOPLE}

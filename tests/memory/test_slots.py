@@ -107,8 +107,21 @@ def contradicts(one, other):
     return one.exclusive and other.exclusive and one.value != other.value
 
 
+def word_on(said, later):
+    """The authority and the outcome of the judgement that stands."""
+    words = [word[1:] for word in said.judged if word[0] == later.number]
+    return max(reversed(words), key=lambda word: word[0], default=(0, ""))
+
+
+def opposes(one, other):
+    """A caller may have kept both, or have replaced the one with the other."""
+    agent = Judgement.Authority.AGENT
+    yields = word_on(one, other) in [(agent, "replaces"), (agent, "keeps")]
+    return contradicts(one, other) and not yields and word_on(other, one) != (agent, "keeps")
+
+
 def overrides(newer, older):
-    return contradicts(newer, older) and newer.stance != "unsure" and newer.trust >= older.trust
+    return opposes(newer, older) and newer.stance != "unsure" and newer.trust >= older.trust
 
 
 def naive_start(said, story):
@@ -148,7 +161,8 @@ def naive_statuses(story, moment):
 
     def disputed(said):
         return any(
-            contradicts(said, rival)
+            opposes(said, rival)
+            and opposes(rival, said)
             and (rival.start, end[rival]) == (said.start, end[said])
             and rival.invalid == said.invalid == 999
             for rival in standing
@@ -164,8 +178,7 @@ def naive_statuses(story, moment):
 def naive_judged_end(said, story):
     ends = [999]
     for later in story:
-        words = [word[1:] for word in said.judged if word[0] == later.number]
-        authority, outcome = max(reversed(words), key=lambda word: word[0], default=(0, ""))
+        authority, outcome = word_on(said, later)
         in_one_slot = said.subject == later.subject and said.exclusive and later.exclusive
         is_callers = authority >= Judgement.Authority.AGENT
         is_heeded = is_callers or (later.trust >= said.trust and not in_one_slot)
@@ -260,8 +273,8 @@ class Story(RuleBasedStateMachine):
     @precondition(lambda self: len(self.told) > 1)
     @rule(
         pick=st.integers(0, 99),
-        authority=st.sampled_from([1, 1, 2, 3]),
-        outcome=st.sampled_from(["replaces", "replaces", "replaces", "maybe"]),
+        authority=st.sampled_from([1, 1, 2, 3, 3]),
+        outcome=st.sampled_from(["replaces", "replaces", "replaces", "maybe", "keeps"]),
     )
     def judge_a_pair(self, pick, authority, outcome):
         pairs = list(combinations(sorted(self.told, key=lambda said: said.said_on), 2))
@@ -269,6 +282,25 @@ class Story(RuleBasedStateMachine):
         judge(self.caller, self.facts[earlier.number], self.facts[later.number], authority, outcome)
         judged = (*earlier.judged, (later.number, authority, outcome))
         self.told[earlier.number] = replace(earlier, judged=judged)
+        self.snapshots.append((stamp(self.caller), self.story()))
+
+    @precondition(lambda self: self.told)
+    @rule(pick=st.integers(0, 99))
+    def reinstate(self, pick):
+        """The model is told which rivals were kept. That they were enough is checked here."""
+        said, fact = self.told[pick % len(self.told)], self.facts[pick % len(self.told)]
+        (line,) = self.caller.call("reinstate", fact_id=fact.public_id, reason="yes")["facts"]
+        with self.caller.scope():
+            kept = fact.judgements.filter(known_from=stamp(self.caller)).select_related("later")
+            words = [(self.facts.index(w.later), w.authority, w.outcome) for w in kept]
+            has_new_end = fact.end_dates.exists()
+        self.told[said.number] = said = replace(
+            said,
+            invalid=999,
+            until=999 if has_new_end else said.until,
+            judged=(*said.judged, *words),
+        )
+        assert line["status"] == ("past" if said.until <= said.said_on else "current")
         self.snapshots.append((stamp(self.caller), self.story()))
 
     @precondition(lambda self: self.told)
@@ -333,6 +365,18 @@ def test_any_order_of_judgements_gives_the_same_statuses(database):
             judge(caller, facts[earlier], facts[later], *word)
         true = [sorted(statuses(caller, moment, stamp(caller))) for moment in (3, 4)]
         assert true == [["Note 0.", "Note 1.", "Note 2."], ["Note 1.", "Note 2.", "Note 3."]]
+
+
+@pytest.mark.parametrize("is_read_first", [True, False])
+def test_a_word_that_keeps_both_holds_whenever_the_claims_are_read(owner, is_read_first):
+    turns = [(f"Dana lives in {city}.", f"202{n}-01-01") for n, city in enumerate(("Oslo", "Graz"))]
+    for content, t_ref in turns:
+        (owner.remember if is_read_first else owner.ingest)(content, t_ref=t_ref)
+    with owner.scope():
+        earlier, later = Fact.objects.select_related("episode__source").order_by("pk")
+    judge(owner, earlier, later, Judgement.Authority.AGENT, "keeps")
+    owner.catch_up()
+    assert [item["status"] for item in owner.recall("Dana lives")] == ["current", "current"]
 
 
 def test_a_snapshot_never_changes_under_concurrent_writers(owner):

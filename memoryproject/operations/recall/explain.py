@@ -1,6 +1,7 @@
 """`explain`: the quote, the source and the history behind a fact or an episode."""
 
 from bisect import bisect_right
+from collections.abc import Container
 from datetime import datetime
 from typing import Annotated, Any, NotRequired
 
@@ -13,7 +14,7 @@ from accounts.scope import tenant_scope
 from memory import ids
 from memory.facts import find_fact
 from memory.judgements.causes import Cause, Decider, causes_of
-from memory.models import Episode, Fact, FactVersion, Invalidation, Judgement, Status
+from memory.models import Episode, Fact, FactVersion, Judgement, Status
 from memory.sources.episodes import find_episode
 from memoryproject.operations.framework.arguments import Arguments, Many, id_of
 from memoryproject.operations.framework.declaration import operation
@@ -80,6 +81,7 @@ class HistoryEntry(TypedDict):
     judge: NotRequired[str]
     score: NotRequired[float]
     reason: NotRequired[str]
+    reinstated: NotRequired[bool]
     archived: NotRequired[bool]
 
 
@@ -123,8 +125,10 @@ def versions_of(fact: Fact) -> list[FactVersion]:
 
 
 def history_of(fact: Fact, versions: list[FactVersion]) -> list[HistoryEntry]:
-    endings = {ending.known_from: ending for ending in fact.invalidations.all()}
-    entries = [_history_entry(version, endings) for version in versions]
+    reinstated = dict(fact.reinstatements.values_list("known_from", "reason"))
+    reasons = dict(fact.invalidations.values_list("known_from", "reason")) | reinstated
+    reasons |= dict(fact.end_dates.values_list("known_from", "reason"))
+    entries = [_history_entry(version, reasons, reinstated) for version in versions]
     for entry, cause in zip(entries, causes_of(fact, versions), strict=True):
         if cause:
             _add_cause(entry, cause)
@@ -183,7 +187,9 @@ def _citation(episode: Episode, start: int, length: int) -> Explanation:
     }
 
 
-def _history_entry(version: FactVersion, endings: dict[datetime, Invalidation]) -> HistoryEntry:
+def _history_entry(
+    version: FactVersion, reasons: dict[datetime, str], reinstated: Container[datetime]
+) -> HistoryEntry:
     entry: HistoryEntry = {
         "known_from": iso(version.known_from),
         "t_valid": iso(version.valid_from),
@@ -198,8 +204,10 @@ def _history_entry(version: FactVersion, endings: dict[datetime, Invalidation]) 
         entry["maybe_superseded_by"] = version.maybe_superseded_by.public_id
     if version.archived:
         entry["archived"] = True
-    if ending := endings.get(version.known_from):
-        entry["reason"] = ending.reason
+    if version.known_from in reinstated:
+        entry["reinstated"] = True
+    if reason := reasons.get(version.known_from):
+        entry["reason"] = reason
     return entry
 
 

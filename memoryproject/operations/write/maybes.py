@@ -1,0 +1,82 @@
+"""The facts that may have been replaced, as far as that is worth a person's time."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from memory.claims.proposals import open_proposals
+from memory.models import FactVersion
+from memoryproject.operations.browse.lines import Line, lines_of
+from memoryproject.operations.framework.arguments import Arguments, Label
+from memoryproject.operations.framework.declaration import operation
+from memoryproject.operations.framework.paging import Offset
+from memoryproject.operations.framework.replies import Envelope
+from retrieval.graph.entities import present
+from retrieval.models import Heat
+
+
+class MaybesArguments(Arguments):
+    project: Label | None = Field(None, description="Only this project's.")
+    limit: int = Field(50, ge=1, le=500, description="The most to list.")
+    offset: Offset = Field(0, description="How many to skip.")
+
+
+class Maybe(TypedDict):
+    fact: Line
+    later: Line
+    uses: int
+
+
+class Maybes(Envelope):
+    result: list[Maybe]
+    total: int
+
+
+@operation(writes=False)
+def list_maybes(reader: Principal, arguments: MaybesArguments) -> Maybes:
+    """List the recalled facts that a later one may have replaced, most used first.
+
+    Settle one with `mark_replaced` or `reinstate`, or leave it: a recall returns both.
+    """
+    with tenant_scope(reader.tenant_id):
+        maybes = _recalled_maybes(reader)
+        if arguments.project:
+            maybes = maybes.filter(fact__episode__source__project=arguments.project)
+        ordered = maybes.annotate(uses=Subquery(_heat().values("points"))).order_by("-uses", "fact")
+        rows = ordered.values_list("fact", "maybe_superseded_by", "uses")
+        listed = list(rows[arguments.offset :][: arguments.limit])
+        lines = lines_of(present(reader), [pk for row in listed for pk in row[:2]])
+        entries: list[Maybe] = [
+            {"fact": lines[fact], "later": lines[later], "uses": uses}
+            for fact, later, uses in listed
+            if {fact, later} <= lines.keys()  # Else one was erased just now.
+        ]
+        return {"status": "success", "result": entries, "total": maybes.count()}
+
+
+def count_maybes(reader: Principal) -> int:
+    with tenant_scope(reader.tenant_id):
+        return _recalled_maybes(reader).count()
+
+
+def _recalled_maybes(reader: Principal) -> QuerySet[FactVersion]:
+    """Without those that a proposal already asks about."""
+    asked = open_proposals(reader).filter(
+        fact=OuterRef("fact"), candidate__fact=OuterRef("maybe_superseded_by")
+    )
+    return FactVersion.objects.filter(
+        reader.readable("fact__episode__source"),
+        Q(valid_to=None) | Q(valid_to__gt=timezone.now()),
+        Exists(_heat()),
+        ~Exists(asked),
+        maybe_superseded_by__isnull=False,
+        known_to=None,
+        archived=False,
+    )
+
+
+def _heat() -> QuerySet[Heat]:
+    return Heat.objects.filter(tenant_id=OuterRef("tenant_id"), fact=OuterRef("fact"))
