@@ -67,7 +67,7 @@ async def _off_the_loop(chunks: Chunks) -> AsyncIterator[bytes]:
 class ExportView(APIView):
     @extend_schema(
         operation_id="export",
-        description="The whole memory with its history, for `restore --export`.",
+        description="All memory, or one end user's, with its history, for `restore --export`.",
         tags=["memory"],
         parameters=[OpenApiParameter("user_id", description="Only this end user's.")],
         responses=file_or_failure(MEDIA_TYPE),

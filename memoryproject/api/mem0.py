@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from django.http import HttpRequest
 from django.urls import path, re_path
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -65,7 +66,7 @@ class _View(APIView):
 
     post = put = delete = get
 
-    def http_method_not_allowed(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def http_method_not_allowed(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         raise Invalid(
             "This call of Mem0's is not supported.", guidance="docs/mem0.md lists those that are."
         )

@@ -67,6 +67,8 @@ def _post(request: HttpRequest, offers: Sequence[Action]) -> Context:
     typed, offered = request.POST.dict(), {action.__name__: action for action in offers}
     name = str(typed.pop("action", ""))
     typed.pop("csrfmiddlewaretoken", None)
+    if typed.get("user_id") == "":  # A form cannot leave a field out.
+        del typed["user_id"]
     try:
         if name not in offered:
             raise Invalid("action: is not one of this page's.", guidance="Reload the page.")

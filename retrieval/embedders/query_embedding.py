@@ -74,7 +74,7 @@ def _meaning_of(reader: Principal, query: str, space: Space | None) -> Meaning:
     try:
         patience = TORCH_TIMEOUT if recipe.provider == "sentence-transformers" else TIMEOUT
         model = spaces.model_of(space, patience)
-        asker = reader.tenant_id, reader.projects, reader.tags
+        asker = reader.root_id, reader.user_id, reader.projects, reader.tags
         vector = _remote(asker, model, query) if recipe.base_url else model.embed_query(query)
         vector = calibrated(model, vector)
     except (ModelUnavailable, TextRefused) as failure:
@@ -85,5 +85,5 @@ def _meaning_of(reader: Principal, query: str, space: Space | None) -> Meaning:
 
 @lru_cache(maxsize=256)
 def _remote(asker: Hashable, model: Embedder, query: str) -> Vectors:
-    """Keyed by tenant and limits, so that a quick answer tells nobody what others have asked."""
+    """Keyed by memory and limits, so that a quick answer tells nobody what others have asked."""
     return model.embed_query(query)

@@ -16,9 +16,11 @@ from memoryproject.operations.accounts.keys import KeyLimits
 from memoryproject.operations.erasure.restore_export import restore_export
 from memoryproject.operations.framework import quotas
 from memoryproject.operations.jobs import jobs
+from memoryproject.operations.operator.tenants import set_plan
 from memoryproject.operations.write.extraction_tasks import poll_extraction, start_extraction
 from tests.support.browser import client_of
 from tests.support.cast import Caller
+from tests.support.operators import new_operator
 
 
 def with_key(owner, **limits):
@@ -138,10 +140,11 @@ def test_erasing_a_user_takes_all_they_have_and_their_id(owner):
 def test_end_users_share_their_tenants_plan(owner):
     tenant = owner.membership.tenant
     owner.ingest("Stored before there was a plan.", user_id="ann")
-    tenant.plan = Plan.objects.create(name=tenant.slug, episodes=3)
-    tenant.save()
+    own = owner.ingest("The owner's own.")
+    set_plan(
+        new_operator().membership.user, tenant, Plan.objects.create(name=tenant.slug, episodes=3)
+    )
     planned = with_key(owner)
-    own = planned.ingest("The owner's own.")
     planned.ingest("Bo's first.", user_id="bo")
 
     with pytest.raises(QuotaExceeded):
@@ -197,6 +200,13 @@ def test_a_restore_that_fails_at_one_user_restores_nobody(owner, outsider):
 
     assert end_users(outsider) == {("bo",)}
     assert outsider.call("list_facts")["result"] == []
+
+
+@pytest.mark.parametrize("user_id", ["", "ann"])
+def test_the_keys_page_makes_a_key_for_everybody_or_for_one(owner, user_id):
+    client_of(owner).post("/account/keys/", {"action": "create_key", "user_id": user_id})
+
+    assert [key.user_id for key in owner.membership.keys.all()] == [user_id]
 
 
 def test_a_blank_id_never_means_everybody(owner):

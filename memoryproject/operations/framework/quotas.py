@@ -69,6 +69,12 @@ def recount(write: Write) -> None:
         _counted(write.actor.tenant_id).save()
 
 
+def start_counting(tenant_id: int) -> None:
+    """For a tenant that is given a plan: its end users' writes rely on its meter."""
+    with tenant_scope(tenant_id):
+        _counted(tenant_id).save()
+
+
 def extracting(actor: Principal) -> AbstractContextManager[None]:
     return concurrency_limits.held(actor.root_id, Limit.CONCURRENT_EXTRACTIONS, _plan(actor))
 

@@ -6,6 +6,7 @@ from accounts.errors import Conflict, Invalid, NotFound
 from accounts.models import Plan, Tenant, User
 from accounts.tenants import LOCAL
 from memoryproject.operations.erasure.delete_tenant import close_tenant, purge_tenant
+from memoryproject.operations.framework import quotas
 from memoryproject.operations.operator.permissions import note
 
 
@@ -47,6 +48,7 @@ def set_plan(operator: User, tenant: Tenant, plan: Plan | None) -> None:
     note(operator, "tenant.plan", tenant.pk, plan=plan and plan.name)
     tenant.plan = plan
     tenant.save(update_fields=["plan"])
+    quotas.start_counting(tenant.pk)
 
 
 @transaction.atomic

@@ -126,6 +126,8 @@ def _stored_paths(vault: Vault) -> list[str]:
 
 def _folder_of(caller: Principal) -> Path | None:
     """For whoever has this machine: a local caller, or a key to all of `up`'s local tenant."""
+    if caller.user_id:  # The folder is its owner's own memory.
+        return None
     slug = slug_of(caller)
     if caller.projects is not None or not (
         caller.is_local or (settings.EMBEDDED and slug == LOCAL)

@@ -98,14 +98,17 @@ class History(TypedDict):
 
 @operation(writes=False, per_user=False)
 def search(caller: Principal, arguments: SearchArguments) -> Results:
-    """Recall, with one result for each memory."""
+    """Recall in its own order, but with what is past last, and one result for each memory."""
+    found = [
+        (memory["status"] == "past", place, -memory["score"], memory)
+        for match in matches(caller, arguments.filters, metadata=arguments.metadata)
+        for place, memory in enumerate(_search(acting_for(caller, match.user_id), match, arguments))
+        if memory["score"] >= arguments.threshold
+    ]
     best: dict[str, Memory] = {}
-    for match in matches(caller, arguments.filters, metadata=arguments.metadata):
-        for memory in _search(acting_for(caller, match.user_id), match, arguments):
-            best.setdefault(memory["id"], memory)
-    kept = [memory for memory in best.values() if memory["score"] >= arguments.threshold]
-    kept.sort(key=lambda memory: (memory["status"] == "past", -memory["score"]))
-    return {"results": kept[: arguments.top_k]}
+    for *_, memory in sorted(found, key=lambda entry: entry[:-1]):
+        best.setdefault(memory["id"], memory)
+    return {"results": list(best.values())[: arguments.top_k]}
 
 
 def _search(reader: Principal, match: Match, arguments: SearchArguments) -> Iterator[Memory]:

@@ -63,6 +63,15 @@ def tables_holding(caller, word):
             yield from [name] * bool(cursor.rowcount)
 
 
+def test_an_end_user_neither_reads_nor_writes_the_folder(vault, mcp):
+    mcp("memory_store", content="Ann prefers Emacs.", to_long_term=True, user_id="ann")
+
+    hers = mcp("memory_get", path="MEMORY.md", user_id="ann")["content"]
+    assert "Emacs" in hers
+    assert "Vim" not in hers
+    assert (vault / "MEMORY.md").read_text() == LONG_TERM
+
+
 def test_an_existing_folder_opens_with_its_dates(owner, vault, mcp):
     status = mcp("memory_status")
     assert status["statistics"] == {
