@@ -11,7 +11,7 @@ _HOST_TAGS = (
     r"local-command-(?:stdout|stderr|caveat)",
     r"bash-(?:input|stdout|stderr)",
     r"(?:task|subagent)[-_]notification",
-    r"(?:user-prompt-submit|session-start)-hook",
+    r"(?:user-prompt-submit|session-start)-hook|hook_context",
     r"ide_(?:opened_file|selection|diagnostics)",
     r"environment_context|user_instructions|turn_aborted|user_shell_command|hook_prompt",
     r"attached_files|user_info|agent_skills|oai-mem-citation",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ WIDEST = 120
 UNSHOWN = {"status", "result", "guidance", "warnings", "snapshot", "evidence", "view_mode"}
 STATES = {"ok": 32, "warning": 33, "failed": 31, "skipped": 2}  # with their ANSI styles
 DIM, YELLOW, RED = 2, 33, 31
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+Z")
 
 
 class Stream(Protocol):
@@ -108,6 +110,8 @@ def _findings(findings: Sequence[Record]) -> Iterator[str]:
 def _value(value: object, indent: str) -> Iterator[str]:
     if isinstance(value, Mapping):
         for name, inner in value.items():
+            if inner is None:
+                continue
             lead = indent + _styled(f"{_cell(name)}:", DIM)
             if _is_flat(inner):
                 yield f"{lead} {_cell(inner)}"
@@ -153,7 +157,9 @@ def _cell(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value)) or "none"
-    return "-" if value is None else printable(str(value)).replace("\n", " ")
+    if moment := _MOMENT.fullmatch(str(value)):
+        return f"{moment[1]} {moment[2]}Z"
+    return "-" if value is None else printable(str(value), one_line=True)
 
 
 def _prose(text: str, *, indent: str = "", style: int = 0) -> list[str]:

@@ -141,22 +141,24 @@ def _outdated(entries: list[Any], wanted: list[Any]) -> Iterator[list[Key]]:
             yield [at]
         elif isinstance(handlers := entry.get("hooks"), list):
             ours = list(_outdated(handlers, []))
-            is_all_ours = ours and len(ours) == len(handlers)
-            yield from [[at]] if is_all_ours else ([at, "hooks", *path] for path in ours)
+            if ours and len(ours) == len(handlers):
+                yield [at]
+            else:
+                yield from ([at, "hooks", *path] for path in ours)
 
 
-def _at(text: str, path: Sequence[str], kind: type) -> Any:
+def _at(text: str, path: Sequence[str], kind: type[Any]) -> Any:
     """Empty if it is missing."""
-    value = jsonc.loads(text)
-    for depth in range(len(path) + 1):
+    value = _checked(jsonc.loads(text), dict, "its content")
+    for depth, key in enumerate(path, 1):
         wanted = kind if depth == len(path) else dict
-        if not isinstance(value, wanted):
-            place = ".".join(path[:depth]) or "the whole"
-            raise ValueError(f"{place} is not {'a list' if wanted is list else 'an object'}")
-        if depth < len(path):
-            if path[depth] not in value:
-                return kind()
-            value = value[path[depth]]
+        value = _checked(value.get(key, wanted()), wanted, ".".join(path[:depth]))
+    return value
+
+
+def _checked(value: Any, kind: type[Any], place: str) -> Any:
+    if not isinstance(value, kind):
+        raise ValueError(f"{place} is not {'a list' if kind is list else 'an object'}")
     return value
 
 

@@ -313,7 +313,8 @@ def test_a_transcript_that_cannot_be_read_is_noted_for_doctor(spool, tmp_path):
 
 
 def test_gemini_hands_over_each_exchange(owner, spool):
-    capture.begin(event("AfterAgent", prompt=DECISION, prompt_response=ANSWER), spool)
+    prompt = f"<hook_context>&lt;{RECALL_TAG}&gt;\nThe logo is teal.</hook_context>\n\n{DECISION}"
+    capture.begin(event("AfterAgent", prompt=prompt, prompt_response=ANSWER), spool)
     spool.deliver(MemoryOf(owner))
     assert owner.contents("invoices", project="shop", view_mode="timeline")[0] == DECISION
     assert stored(owner) == [DECISION, ANSWER]
