@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.errors import NotFound
 from accounts.principal import Principal
@@ -97,6 +97,12 @@ def all_stand(episode: Episode, moment: datetime) -> bool:
     return not versions.filter((Q(valid_to__lte=moment) & since) | Q(archived=True)).exists()
 
 
+def removed() -> QuerySet[Fact]:
+    """A file's latest revision has such facts only when the one that dropped them was erased."""
+    removals = standing_invalidations().filter(fact=OuterRef("pk"), kind=Invalidation.Kind.REMOVED)
+    return Fact.objects.filter(Exists(removals))
+
+
 def find_fact(reader: Principal, public_id: str, argument: str) -> Fact:
     facts = Fact.objects.filter(reader.readable("episode__source"), public_id=public_id)
     fact = facts.select_related("episode__source").defer("episode__content").first()
@@ -146,7 +152,9 @@ def _carried_over(revision: Revision) -> dict[Wording, Fact]:
     if previous is None:
         return {}
     held = Q(occurrences__episode=previous)
-    if not episode.is_file:
+    if episode.is_file:
+        held &= ~Q(pk__in=removed().filter(occurrences__episode=previous))
+    else:
         same_voice = (episode.speaker, episode.author) == (previous.speaker, previous.author)
         if not same_voice or episode.claims or previous.claims:
             return {}

@@ -45,7 +45,6 @@ def carry_out(write: Write, extent: Extent) -> None:
     tables.delete(Episode.objects.filter(pk__in=extent.episodes))
     has_episodes = Exists(Episode.objects.filter(source=OuterRef("pk")))
     tables.delete(Source.objects.filter(~has_episodes, pk__in=extent.sources))
-    unsettled |= timelines.undo_removals(extent.sources)
     lifecycle.restore(write, folded)
     recompute_versions(write, (unsettled | extent.moved.keys()) - extent.facts)
     with regrouping(write, pks=entities):

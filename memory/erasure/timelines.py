@@ -9,7 +9,6 @@ from memory.judgements.rivals import judged_against
 from memory.models import (
     Claim,
     ClaimVersion,
-    Episode,
     FactVersion,
     Invalidation,
     standing_invalidations,
@@ -41,18 +40,6 @@ def unlink_claims(write: Write, claims: QuerySet[Claim]) -> set[int]:
     )
 
 
-def undo_removals(source_ids: Collection[int]) -> set[int]:
-    """What a file's latest revision says holds, though an erased revision had dropped it."""
-    files = Episode.objects.filter(source__in=source_ids, is_file=True)
-    latest = files.order_by("source_id", "-revision").distinct("source_id").values("pk")
-    removals = Invalidation.objects.filter(
-        kind=Invalidation.Kind.REMOVED, fact__occurrences__episode__in=latest
-    )
-    facts = set(removals.values_list("fact_id", flat=True))
-    removals.delete()
-    return facts
-
-
 def _keep_ended(write: Write, versions: QuerySet[FactVersion]) -> None:
     """Whatever ended these facts, its erasure does not make them true again."""
     kind, actor = Invalidation.Kind.REPLACED, write.actor
@@ -62,7 +49,7 @@ def _keep_ended(write: Write, versions: QuerySet[FactVersion]) -> None:
     ended = versions.filter(~Exists(kept), known_to=None, valid_to__lte=write.stamp)
     ending = {"kind": kind, "reason": kind.label, "trust": actor.trust, "author": actor.author}
     rows = list(ended.values_list("fact_id", "valid_from", "valid_to"))
-    write.add([Invalidation(fact_id=fact, t_invalid=end, **ending) for fact, _, end in rows])
+    write.add([Invalidation(fact_id=fact, t_invalid=end, **ending) for fact, _, end in rows if end])
     # One that was corrected at once now counts as never true, and so corrects no other.
     if corrected := [fact for fact, start, end in rows if start == end]:
         _keep_ended(write, FactVersion.objects.filter(superseded_by__in=corrected))

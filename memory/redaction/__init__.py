@@ -55,7 +55,7 @@ def redact_json(value: Any) -> Any:
     if isinstance(value, dict):
         # In {"name": "DB_PASSWORD", "value": …} it is the name that labels the value.
         labels = {"value": str(value.get("name") or value.get("key") or "")}
-        return {redact(k): _redact_field(labels.get(k, k), item) for k, item in value.items()}
+        return {redact(k): _redact_field(labels.get(k) or k, item) for k, item in value.items()}
     if isinstance(value, list | tuple):
         return [redact_json(item) for item in value]
     return value

@@ -77,6 +77,11 @@ def episodes_of(actor: Principal, drafts: Sequence[Draft]) -> QuerySet[Episode]:
     return Episode.objects.filter(source__tenant_id=actor.tenant_id, source__key__in=keys)
 
 
+def is_personal(reader: Principal, file: Source) -> bool:
+    """Whether it was uploaded without a `source_id`, and so is known only by its file's name."""
+    return file.key != ids.digest(reader.id_key, _identity(file), "")
+
+
 def find_episode(reader: Principal, public_id: str, argument: str) -> Episode:
     episodes = Episode.objects.filter(reader.readable("source"), public_id=public_id)
     episode = episodes.select_related("source").defer("content").first()
@@ -117,9 +122,8 @@ def _tell_namesakes_apart(write: Write, uploads: list[_Arrival]) -> None:
     latest = sent.order_by("source_id", "-revision").distinct("source_id")
     earlier = defaultdict(list)
     for episode in latest.select_related("source").defer("content", "locators"):
-        identity = _identity(episode.source)
-        if episode.source.key != ids.digest(write.actor.id_key, identity, ""):  # Its id was given.
-            earlier[repr(identity)].append(episode)
+        if is_personal(write.actor, episode.source):
+            earlier[repr(_identity(episode.source))].append(episode)
     for upload in uploads:
         if not (rivals := earlier.get(repr(_identity(upload.source)))):
             continue
@@ -210,6 +214,8 @@ def _earlier_revisions(run: list[_Arrival]) -> tuple[dict[int, Episode], dict[in
 
 def _is_repeat(write: Write, draft: Draft, twin: Episode) -> bool:
     """Saying something again without a date is news only if it had stopped being true."""
+    if draft.is_file:
+        return not facts.removed().filter(occurrences__episode=twin).exists()
     return not _is_said_now(draft) or facts.all_stand(twin, write.stamp)
 
 

@@ -5,11 +5,12 @@ from typing import Any
 from accounts.principal import Principal, Trust
 from memoryproject.management.base import ToolCommand
 from memoryproject.operations.erasure.erase import erase
+from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.jobs import runner
 
 
 class Command(ToolCommand):
-    operation = erase
+    operation: Operation[Any, Any] = erase
 
     def answer(self, actor: Principal, arguments: dict[str, Any]) -> Mapping[str, Any]:
         # Whoever has the command line has the database, and may erase whatever anyone wrote.

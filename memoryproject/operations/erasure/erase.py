@@ -17,7 +17,7 @@ from memory.erasure import extent, names
 from memory.erasure.extent import Extent
 from memory.facts import find_fact
 from memory.models import Entity, Episode, Fact, Source
-from memory.sources.episodes import find_episode
+from memory.sources.episodes import find_episode, is_personal
 from memoryproject.datafolder.folder import BACKUP_DAYS, Folder
 from memoryproject.operations.erasure import erase_rows
 from memoryproject.operations.framework.arguments import ForUser, Label, UserId, id_of
@@ -144,13 +144,30 @@ def _episodes(actor: Principal, arguments: EraseArguments) -> QuerySet[Episode]:
         # Replies give an episode's own id as the `source_id` of text that had none.
         unnamed = Episode.objects.filter(public_id=name, source__name="").values("source_id")
         wanted = Q(source__name=name) | Q(source__in=unnamed) | _attached_to(name)
-        wanted |= Q(source__file=name)
-        argument, episodes = "source_id", episodes.filter(wanted)
+        named = episodes.filter(wanted | Q(source__file=name))
+        argument, episodes = "source_id", _without_others_uploads(actor, named, name)
     else:
         argument, episodes = "thread", episodes.filter(source__thread=arguments.thread)
     if not episodes.exists():
         raise NotFound(f"{argument}: nothing is stored under {getattr(arguments, argument)!r}.")
     return episodes
+
+
+def _without_others_uploads(
+    actor: Principal, named: QuerySet[Episode], name: str
+) -> QuerySet[Episode]:
+    """Two people's notes.txt are two files, and its name means the caller's own."""
+    sent = named.exclude(author=actor.author).select_related("source").defer("content", "locators")
+    theirs = [e for e in sent.filter(is_file=True) if is_personal(actor, e.source)]
+    # The turns of a chat file have ids of their own.
+    theirs += sent.filter(is_file=False, source__file=name).exclude(source__name=name)
+    own = named.exclude(source__in=[episode.source_id for episode in theirs])
+    if theirs and not own.exists():
+        raise NotFound(
+            "source_id: only other people have uploaded a file of that name.",
+            guidance=f"To erase one, give its episode as source_of, such as {theirs[0].public_id}.",
+        )
+    return own
 
 
 def _attached_to(name: str) -> Q:

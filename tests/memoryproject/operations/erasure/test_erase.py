@@ -141,15 +141,6 @@ def test_a_later_revision_keeps_the_sentences_that_it_shares(owner):
     assert not owner.recall("Ida")
 
 
-def test_what_an_erased_revision_had_dropped_holds_again(owner, tmp_path):
-    path = tmp_path / "farm.md"
-    imported(owner, path, "The gate is red.\n\nThe pump hums.")
-    imported(owner, path, "The gate is red.\n\nThe barn leaks.")
-    assert statuses(owner, "pump")["The pump hums."] == "past"
-    erase(owner, episode_id=owner.recall("barn leaks")[0]["source_episode"])
-    assert statuses(owner, "pump") == {"The gate is red. The pump hums.": "current"}
-
-
 def test_names_stay_while_a_fact_uses_them(owner):
     first = owner.remember("Jonathan Smithe works at Northwind.")
     owner.remember("Jonathan Smyth likes tea. Jon Smythe likes coffee.")

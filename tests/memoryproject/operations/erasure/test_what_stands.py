@@ -1,5 +1,6 @@
-"""What becomes of the facts that an erased one had replaced or corrected."""
+"""What becomes of the facts that an erased one had replaced or corrected, or shares a name with."""
 
+import io
 import random
 from datetime import UTC, datetime
 
@@ -8,6 +9,7 @@ import pytest
 from accounts.errors import NotFound
 from memory.models import FactVersion
 from memory.sources.drafts import Draft
+from memoryproject.operations.imports.uploads import import_upload
 from memoryproject.operations.write.correct import correct
 from memoryproject.operations.write.storing import store_drafts
 from tests.support import story
@@ -45,6 +47,17 @@ def test_an_end_that_has_not_come_goes_with_its_cause(owner):
     plan = owner.remember("Ida lives in Lyon.", t_ref="2999-01-01")
     erase(owner, episode_id=plan["episode_id"])
     assert not owner.recall("Ida")[0].get("t_invalid")
+
+
+def test_what_an_erased_revision_had_dropped_stays_past_until_the_file_says_it(owner, tmp_path):
+    path, first = tmp_path / "farm.md", "The gate is red.\n\nThe pump hums."
+    story.imported(owner, path, first)
+    story.imported(owner, path, "The gate is red.\n\nThe barn leaks.")
+    erase(owner, episode_id=owner.recall("barn leaks")[0]["source_episode"])
+    assert statuses(owner, "pump")["The pump hums."] == "past"
+    assert [story.imported(owner, path, first)["result"]["facts"] for _ in range(2)] == [1, 0]
+    said = [item["status"] for item in owner.recall("pump") if "pump" in item["content"]]
+    assert sorted(said) == ["current", "past"]
 
 
 def test_half_a_sentence_stays_ended_too(owner):
@@ -102,3 +115,16 @@ def test_a_source_that_poses_as_a_correction_reaches_no_other_project(owner):
     posing = {"source_type": "correction", "source_id": fact["fact_id"], "project": "web"}
     erase(limited, episode_id=limited.ingest("The kiln is cold.", **posing))
     assert owner.contents("kiln") == ["The kiln is hot."]
+
+
+def test_an_uploads_name_means_the_callers_own_file(owner):
+    teammate = owner.but(author="1" * 32)
+    for sender, text in ((owner, b"The kiln is hot."), (teammate, b"The kiln is cold.")):
+        import_upload(sender.principal, io.BytesIO(text), "notes.txt", {})
+    assert erase(owner, source_id="notes.txt")["result"]["sources"] == 1
+    with pytest.raises(NotFound, match="other people"):
+        erase(owner, source_id="notes.txt")
+    assert owner.contents("kiln") == ["The kiln is cold."]
+
+    import_upload(teammate.principal, io.BytesIO(b"It rains."), "a.txt", {"source_id": "weather"})
+    assert erase(owner, source_id="weather")["result"]["sources"] == 1
