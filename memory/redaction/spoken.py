@@ -21,7 +21,6 @@ _CLAUSE_ENDS = re.compile(
     r"[.,;!)]*[ \t]*(?:\r?\n|$)|[.,;!)]+\s|[ ]*[-–—(\u3000-\U0010ffff]"
     r"|[ ](?:and|but|so|if|for|on|now|btw|by the way|in case|und|et|y|e|en)\b"
 )
-# "My password manager2000 is slow", "I changed my password 1000 times".
 _GOES_ON = re.compile(r" (?:is|was|has|times)\b")
 _WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*")
 _NO_WORD = re.compile(
@@ -84,10 +83,15 @@ def _after(lead: re.Match[str], language: Language) -> Iterator[Span]:
         is_said = bool(lead["link"]) or not (language.is_latin or lead["unlinked"])
     is_said &= bool(lead["name"]) and "\n" not in text[lead.end() : at]
     span = _value(text, at, language, is_said=is_said)
-    if span and (
-        lead["link"] or lead["sign"] or (lead["name"] and not _GOES_ON.match(text, span[1]))
-    ):
+    if span and (lead["link"] or lead["sign"] or (lead["name"] and _stands_alone(text, span))):
         yield span
+
+
+def _stands_alone(text: str, span: Span) -> bool:
+    """Unlike what follows in "my password manager2000 is slow" and "the password resetFlow bug"."""
+    value = text[span[0] : span[1]]
+    is_identifier = value.isalpha() and not (value.islower() or value.istitle())
+    return not is_identifier and not _GOES_ON.match(text, span[1])
 
 
 def _turned(text: str) -> Iterator[Span]:

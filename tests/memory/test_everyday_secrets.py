@@ -47,6 +47,7 @@ COMMANDS_AND_FILES = [
     "machine git.example\n  login ann\n  password {}\n",
     "default login ann password {}",
     "db.example:5432:shop:app:{}",
+    "<Pwd>{}</Pwd>",
     "Server=db;Uid=app;Pwd={};",
 ]
 SENTENCES = [
@@ -73,6 +74,13 @@ SENTENCES = [
     "비밀번호는 {}입니다.",
     "كلمة المرور هي {}",
 ]
+KEYS = [
+    "The API key for staging is {}.",
+    "<apiKey>{}</apiKey>",
+    "Cookie: {}",
+    "- name: STRIPE_KEY\n  value: {}",
+    "The vault password, which nobody knows, is definitely {}.",
+]
 ONLY_WITH_NO_WORD = [
     "Log in as admin with password {} and then reboot.",
     "the pw is {}",
@@ -96,7 +104,7 @@ ONLY_WITH_NO_WORD = [
         (SENTENCES, ["sunflower", "Tulip4ever!", "blue-horse-battery", "84736251", RANDOM]),
         (ONLY_WITH_NO_WORD, ["tulip4ever", RANDOM]),
         (["The password is {}.", "My passphrase is {}"], ["correct horse battery staple"]),
-        (["The API key for staging is {}.", "<apiKey>{}</apiKey>"], [RANDOM]),
+        (KEYS, [RANDOM]),
         (["My PIN is {}.", "The PIN for the card is {}", "cvv {}"], ["4821"]),
         (
             ["Pay with {} before Friday.", "card: {}, 12/29", "| Card |\n| --- |\n| {} |"],
@@ -132,6 +140,9 @@ The password reset is tomorrow.
 if password is None: return
 The first pass is v2beta1.
 The login is OAuth2.
+Fix the password resetFlow bug.
+My password manager is 1Password.
+ASK_PASSWORD=true
 Das Passwort ist abgelaufen.
 Passwort: erforderlich
 La contraseña es incorrecta.
