@@ -11,7 +11,17 @@ from memory.claims.regrouping import regrouping
 from memory.clock import Write
 from memory.erasure import names, rewording, timelines, tombstones, wording
 from memory.erasure.extent import Extent
-from memory.models import Claim, Episode, Fact, Fold, Ledger, Mention, Source, Triple
+from memory.models import (
+    Claim,
+    Classification,
+    Episode,
+    Fact,
+    Fold,
+    Ledger,
+    Mention,
+    Source,
+    Triple,
+)
 
 
 def begin(write: Write) -> None:
@@ -58,7 +68,7 @@ def reword(write: Write, change: rewording.Rewording) -> None:
     claims = Claim.objects.filter(fact__in=reworded)
     unsettled = timelines.unlink_claims(write, claims)
     tables.delete(claims)
-    for table in (Triple, Mention):
+    for table in (Triple, Mention, Classification):
         tables.delete(table.objects.filter(fact__in=reworded))
     unsettled |= rewording.rewrite(write, change)
     carry_out(write, Extent(sources=set(), episodes=set(), facts=change.emptied))

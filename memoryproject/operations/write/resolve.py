@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from accounts.principal import Principal
+from accounts.principal import EVERYWHERE, Principal
 from memory.clock import writing
 from memory.entities import registry
 from memoryproject.operations.framework import quotas
@@ -25,14 +25,14 @@ class ResolveArguments(Arguments):
 @operation(writes=True)
 def resolve(actor: Principal, arguments: ResolveArguments) -> Reply[str]:
     """Get the id of a named thing, making it if it is new, and teach the memory its aliases."""
-    project = arguments.project or actor.default_project
+    project = actor.project_for(arguments.project)
     with writing(actor) as write:
         entity = registry.resolve(
             write,
             type=arguments.entity_type,
             name=arguments.canonical_name,
             aliases=arguments.aliases,
-            project="" if project == "*" else project,
+            project="" if project == EVERYWHERE else project,
         )
         quotas.charge(write)
     return reply(entity.public_id)
