@@ -37,7 +37,8 @@ def extract_facts(tenant: Principal, batch: list[Job]) -> None:
         items = [item for job in jobs.mark_done(batch) for item in job.items]
         # Some may have been erased while the models ran.
         undone = set(Fact.objects.filter(pk__in=items).values_list("pk", flat=True))
-        classified = [each for each in classified if each.fact_id in undone]
+        # And one that was redacted may be in two of the batch's jobs.
+        classified = [*{c.fact_id: c for c in classified if c.fact_id in undone}.values()]
         judgements.classify(write, classified)
         facts = [fact for pk, fact in stored.items() if pk in undone]
         recording.record(write, facts, statements)

@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 import pytest
 
 from accounts.errors import NotFound
-from memory.models import FactVersion
+from memory.claims.fact_versions import recompute_versions
+from memory.clock import writing
+from memory.models import Fact, FactVersion, Judgement
 from memory.sources.drafts import Draft
 from memoryproject.operations.imports.uploads import import_upload
 from memoryproject.operations.write.correct import correct
@@ -40,6 +42,18 @@ def test_what_had_ended_stays_ended_with_no_trace_of_what_ended_it(owner):
         owner.call("explain", context_items=[said[1]])
     owner.remember("Ida lives in Oslo.")
     assert owner.recall("Where does Ida live?")[0]["status"] == "current"
+
+
+def test_what_a_judgement_had_ended_stays_ended_too(owner):
+    owner.ingest("The Ford needs new tyres.", t_ref="2020-01-01")
+    sold = owner.ingest("Sold it at last.", t_ref="2021-01-01")
+    with writing(owner.principal) as write:
+        earlier, later = Fact.objects.order_by("pk")
+        word = {"outcome": "replaces", "authority": Judgement.Authority.AGENT}
+        write.add([Judgement(earlier=earlier, later=later, trust=write.actor.trust, **word)])
+        recompute_versions(write, [earlier.pk])
+    erase(owner, episode_id=sold)
+    assert statuses(owner, "Ford") == {"The Ford needs new tyres.": "past"}
 
 
 def test_an_end_that_has_not_come_goes_with_its_cause(owner):
