@@ -111,29 +111,33 @@ def find_fact(reader: Principal, public_id: str, argument: str) -> Fact:
     return fact
 
 
-def invalidate(write: Write, fact: Fact, *, reason: str, t_invalid: datetime | None) -> bool:
-    """Ends the fact. Once it has been invalidated, only an earlier time changes anything.
+def invalidate(
+    write: Write, facts: Sequence[Fact], *, reason: str, t_invalid: datetime | None
+) -> bool:
+    """Ends the facts. Once one has been invalidated, only an earlier time changes anything.
 
-    Returns false if the fact is more trusted than the caller, who can then only propose it.
+    Returns false if any is more trusted than the caller, who can then only propose its end.
     """
     t_invalid, reason = t_invalid or write.stamp, redact(reason)
-    retractions = standing_invalidations().filter(fact=fact, kind=Invalidation.Kind.RETRACTED)
-    if retractions.filter(t_invalid__lte=t_invalid).exists():
-        return True
-    if write.actor.trust < fact.episode.source.trust:
-        _propose_ending(write, fact, reason, t_invalid)
-        return False
-    retraction = Invalidation(
-        fact=fact,
-        kind=Invalidation.Kind.RETRACTED,
-        t_invalid=t_invalid,
-        reason=reason,
-        trust=write.actor.trust,
-        author=write.actor.author,
-    )
-    write.add([retraction])
-    recompute_versions(write, [fact.pk])
-    return True
+    actor, kind = write.actor, Invalidation.Kind.RETRACTED
+    before = standing_invalidations().filter(fact__in=facts, kind=kind, t_invalid__lte=t_invalid)
+    ended = set(before.values_list("fact_id", flat=True))
+    left = [fact for fact in facts if fact.pk not in ended]
+    ending = {
+        "t_invalid": t_invalid,
+        "reason": reason,
+        "trust": actor.trust,
+        "author": actor.author,
+    }
+    retractions = []
+    for fact in left:
+        if actor.trust < fact.episode.source.trust:
+            _propose_ending(write, fact, reason, t_invalid)
+        else:
+            retractions.append(Invalidation(fact=fact, kind=kind, **ending))
+    write.add(retractions)
+    recompute_versions(write, [retraction.fact_id for retraction in retractions])
+    return len(retractions) == len(left)
 
 
 def _propose_ending(write: Write, fact: Fact, reason: str, t_invalid: datetime) -> None:

@@ -38,6 +38,7 @@ class Filters:
     window_end: datetime | None = None
     # Ordinary recall does, unless the filters are set to a time. The graph's clusters do not.
     hides_archived: bool = field(default=False, compare=False)
+    with_invalidated: bool = False
     # Every passage of the origins in view, once `narrowing` has found them to be few.
     few: tuple[int, ...] | None = field(default=None, compare=False)
 
@@ -107,11 +108,12 @@ class Filters:
 
     def admits_version(self, row: str) -> str:
         """A condition on a fact's version."""
+        hides_invalidated = not (self.valid_at or self.with_invalidated)
         is_timed = self.valid_at or self.window_start or self.window_end
         return _all_of(
             (_within(f"{row}.known", "%(known_at)s"), True),
             (_within(f"{row}.valid", "%(valid_at)s"), self.valid_at),
-            (f"coalesce({row}.retracted_at > %(now)s, true)", not self.valid_at),
+            (f"coalesce({row}.retracted_at > %(now)s, true)", hides_invalidated),
             (f"NOT {row}.archived", self.hides_archived and not is_timed),
             (f"{row}.fact_id <> ALL(%(beside_rules)s::bigint[])", self.everywhere),
             (f"{row}.type = ANY(%(fact_types)s)", self.fact_types),

@@ -72,7 +72,9 @@ def decide(write: Write, public_id: str, decision: Verdict.Decision) -> None:
     if proposal.candidate:
         recompute_versions(write, [fact.pk for fact in concerned])
     elif decision == Verdict.Decision.ACCEPTED:
-        facts.invalidate(write, proposal.fact, reason=proposal.reason, t_invalid=proposal.t_invalid)
+        facts.invalidate(
+            write, [proposal.fact], reason=proposal.reason, t_invalid=proposal.t_invalid
+        )
 
 
 def _is_settled() -> Exists:

@@ -70,8 +70,8 @@ def _describe(tool: Tool, refusal: Schema) -> types.Tool:
     return types.Tool(
         name=operation.name,
         title=operation.name.replace("_", " ").capitalize(),
-        description=operation.description,
-        input_schema=operation.input_schema,
+        description=tool.description,
+        input_schema=tool.input_schema,
         output_schema={"type": "object", "properties": either},
         annotations=types.ToolAnnotations(
             read_only_hint=not (operation.writes or operation.destructive),

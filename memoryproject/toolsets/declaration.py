@@ -13,6 +13,7 @@ from accounts.errors import ErrorReply, Failure
 from accounts.principal import Principal
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.framework.replies import compact_json
+from memoryproject.operations.framework.schemas import Schema, abridged
 
 TASKS, APPS = "io.modelcontextprotocol/tasks", "io.modelcontextprotocol/ui"
 APP_HTML = "text/html;profile=mcp-app"
@@ -33,6 +34,13 @@ class Channel:
         return not self.stdio and not settings.EMBEDDED
 
 
+class Listing:
+    """A tool in a model's terms: the arguments that it is shown, with any words about each."""
+
+    def __init__(self, description: str, /, **arguments: str) -> None:
+        self.description, self.arguments = description, arguments
+
+
 @dataclass(frozen=True)
 class Tool:
     """An operation gives its tool the name, description, arguments and reply shape."""
@@ -41,6 +49,16 @@ class Tool:
     text: Callable[[Any], str] = compact_json  # What goes beside the structured reply.
     idempotent: bool = True
     meta: Mapping[str, Any] | None = None
+    listing: Listing | None = None
+
+    @property
+    def description(self) -> str:
+        return (self.listing or self.operation).description
+
+    @property
+    def input_schema(self) -> Schema:
+        whole = self.operation.input_schema
+        return abridged(whole, self.listing.arguments) if self.listing else whole
 
 
 @dataclass(frozen=True)

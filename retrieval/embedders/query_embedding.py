@@ -52,13 +52,23 @@ class Embedding:
 
     def __init__(self, reader: Principal, query: str) -> None:
         self._embed = partial(_meaning_of, reader, query)
-        is_free = embedder.state == "loaded" and not configured().base_url
-        self._early = _threads.submit(self._embed, None) if is_free else None
+        self._early = _threads.submit(self._embed, None) if _is_free() else None
 
     def in_space(self, space: Space | None) -> Future[Meaning]:
         if self._early and (space is None or space.key == space_of(embedder.get())):
             return self._early
         return _threads.submit(self._embed, space)
+
+
+def meaning_at_hand(reader: Principal, text: str, space: Space | None) -> Future[Meaning]:
+    """For a write, which waits neither for a model to load nor for the network."""
+    if _is_free() and (space is None or space.key == space_of(embedder.get())):
+        return _threads.submit(_meaning_of, reader, text, None)
+    return _threads.submit(Meaning)
+
+
+def _is_free() -> bool:
+    return embedder.state == "loaded" and not configured().base_url
 
 
 def _meaning_of(reader: Principal, query: str, space: Space | None) -> Meaning:

@@ -101,6 +101,12 @@ def erase(actor: Principal, arguments: EraseArguments) -> Reply[Erased]:
     return reply(counts, warnings=[shared] * bool(reached.shared) + backup_warnings())
 
 
+def facts_reached(actor: Principal, arguments: EraseArguments) -> list[Fact]:
+    """Those that erasing a fact or an episode would take. Runs inside the tenant's scope."""
+    reached = Fact.objects.filter(pk__in=_extent(actor, arguments).facts)
+    return list(reached.filter(actor.readable("episode__source")).order_by("pk"))
+
+
 def erase_sources(actor: Principal, sources: QuerySet[Source]) -> Erased:
     """For a caller that removes the text at its origin too, and so needs no tombstones."""
     with writing(actor) as write:

@@ -1,5 +1,6 @@
 """JSON Schemas that every client accepts: inlined, with one type for each property."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -13,6 +14,24 @@ def portable_schema(declared: Any, *, with_nulls: bool = False) -> Schema:
     inlined = _inline(schema, schema.get("$defs", {}), with_nulls)
     inlined.pop("description", None)
     return inlined
+
+
+def abridged(schema: Schema, descriptions: Mapping[str, str]) -> Schema:
+    """Only these properties, without their bounds. It admits the others too."""
+    properties = {
+        name: _bare(schema["properties"][name]) | ({"description": words} if words else {})
+        for name, words in descriptions.items()
+    }
+    return _bare(schema) | {"properties": properties}
+
+
+def _bare(schema: Schema) -> Schema:
+    bare = {key: schema[key] for key in ("type", "enum", "default", "required") if schema.get(key)}
+    if "items" in schema:
+        bare["items"] = _bare(schema["items"])
+    if "properties" in schema:
+        bare["properties"] = {name: _bare(inner) for name, inner in schema["properties"].items()}
+    return bare
 
 
 def _inline(schema: Schema, definitions: dict[str, Schema], with_nulls: bool) -> Schema:

@@ -74,7 +74,7 @@ def correct(actor: Principal, arguments: CorrectArguments) -> Reply[str]:
                 guidance="To say that it is still true, reinstate it.",
             )
         ended = arguments.since or fact.versions.get(known_to=None).valid_from
-        if not facts.invalidate(write, fact, reason="Corrected.", t_invalid=ended):
+        if not facts.invalidate(write, [fact], reason="Corrected.", t_invalid=ended):
             raise Forbidden("fact_id: the fact is more trusted than this caller.")
         (stored,) = store_drafts(actor, [_draft(fact, arguments)])
     return reply(stored.episode.public_id)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, NotRequired, Self
 from pydantic import Field, field_validator, model_validator
 
 from accounts.principal import Principal
+from accounts.scope import tenant_scope
 from memory.sources.drafts import Draft
 from memoryproject.operations.framework.arguments import (
     Arguments,
@@ -13,11 +14,21 @@ from memoryproject.operations.framework.arguments import (
     Metadata,
     Moment,
     Text,
+    id_of,
 )
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Envelope, iso
 from memoryproject.operations.write.messages import MAX_MESSAGES, Message, store_turns, turns_of
+from memoryproject.operations.write.replacing import store_replacement
+from memoryproject.operations.write.similar import Quote, may_replace, quotes
 from memoryproject.operations.write.storing import store_draft
+from memoryproject.operations.write.targets import MAX_LISTED, facts_named
+
+GUIDANCE = {
+    "similar": "Stored. If this makes any of `similar` out of date, repeat the call with "
+    "replaces=[those fact_ids]. If all still hold, do nothing.",
+    "trust": "Stored, but a more trusted caller stands by {}. Only a person can end that.",
+}
 
 
 class StatedClaim(Arguments):
@@ -105,12 +116,15 @@ class ContentOrMessages(EpisodeArguments):
     messages: Annotated[Many[Message], Field(max_length=MAX_MESSAGES)] = Field(
         [], description="Chat turns, in place of content."
     )
+    replaces: Annotated[Many[Annotated[str, id_of("fact", "episode")]], Field(max_length=100)] = (
+        Field([], description="Facts or episodes that the content ends, at its `t_ref`.")
+    )
 
     @model_validator(mode="after")
     def _one_or_the_other(self) -> Self:
         if not (self.content or self.messages):
             raise ValueError("content: is required, unless you give messages")
-        for name in ("content", "source_id", "speaker", "claims"):
+        for name in ("content", "source_id", "speaker", "claims", "replaces"):
             if self.messages and getattr(self, name):
                 raise ValueError(f"{name}: is about one text, and does not go with messages")
         return self
@@ -125,6 +139,8 @@ class ContentOrMessages(EpisodeArguments):
 class Ingested(Envelope):
     result: str
     episode_ids: NotRequired[list[str]]
+    similar: NotRequired[list[Quote]]
+    replaced: NotRequired[list[Quote]]
 
 
 @operation(writes=True)
@@ -133,13 +149,44 @@ def ingest(actor: Principal, arguments: ContentOrMessages) -> Ingested:
 
     It can be recalled at once, and sending it again stores nothing twice. Secrets are redacted.
     """
-    if arguments.content:
-        stored = [store_draft(actor, arguments.draft(actor, arguments.content))]
+    if not arguments.content:
+        ingested = _of_messages(actor, arguments)
+    elif arguments.replaces:
+        ingested = _of_replacement(actor, arguments, arguments.draft(actor, arguments.content))
     else:
-        stored = store_turns(actor, arguments.turns(actor))
-    ingested: Ingested = {"status": "success", "result": stored[-1].episode.public_id}
-    if arguments.messages:
-        ingested["episode_ids"] = [each.episode.public_id for each in stored]
+        ingested = _of_content(actor, arguments.draft(actor, arguments.content))
     if arguments.warnings:
         ingested["warnings"] = arguments.warnings
+    return ingested
+
+
+def _of_messages(actor: Principal, arguments: ContentOrMessages) -> Ingested:
+    episode_ids = [each.episode.public_id for each in store_turns(actor, arguments.turns(actor))]
+    return {"status": "success", "result": episode_ids[-1], "episode_ids": episode_ids}
+
+
+def _of_content(actor: Principal, draft: Draft) -> Ingested:
+    episode = store_draft(actor, draft).episode
+    ingested: Ingested = {"status": "success", "result": episode.public_id}
+    if similar := may_replace(actor, draft, episode):
+        ingested["similar"], ingested["guidance"] = similar, GUIDANCE["similar"]
+    return ingested
+
+
+def _of_replacement(actor: Principal, arguments: ContentOrMessages, draft: Draft) -> Ingested:
+    """Unless it is told otherwise, the content goes where the facts that it replaces are."""
+    with tenant_scope(actor.tenant_id):
+        named = facts_named(actor, arguments.replaces, "replaces")
+    if named:
+        source = named[0].episode.source
+        draft.project = draft.project if arguments.project else source.project
+        draft.tags = draft.tags or source.tags
+    done = store_replacement(actor, draft, named)
+    ingested: Ingested = {
+        "status": "partial" if done.standing else "success",
+        "result": done.episode.public_id,
+        "replaced": quotes(done.ended[:MAX_LISTED]),
+    }
+    if standing := ", ".join(fact.public_id for fact in done.standing[:MAX_LISTED]):
+        ingested["guidance"] = GUIDANCE["trust"].format(standing)
     return ingested

@@ -19,7 +19,9 @@ from memory.sources.episodes import source_key
 from memoryproject.operations.framework.arguments import Arguments, Label, Many, Metadata, Text
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.write import messages
+from memoryproject.operations.write.replacing import link
 from memoryproject.operations.write.storing import store_drafts
+from memoryproject.operations.write.targets import facts_of
 from memoryproject.toolsets.mem0.filters import LABELS, Whose, matches
 from memoryproject.toolsets.mem0.reading import Call, OneMemory, Timestamp
 from memoryproject.toolsets.mem0.records import Memory, id_of, locate, memory_of
@@ -129,7 +131,7 @@ def _named(actor: Principal, turns: list[Draft]) -> list[Draft]:
 
 @operation(writes=True, per_user=False)
 def update(caller: Principal, arguments: UpdateArguments) -> Memory:
-    """Store a memory's next revision. The sentences that it no longer says are invalidated."""
+    """Store a memory's next revision. What it no longer says is replaced, and leaves recall."""
     actor, latest = locate(caller, arguments.memory_id)
     _revise(actor, _revision(actor, latest, arguments))
     return memory_of(*locate(caller, arguments.memory_id))
@@ -172,7 +174,14 @@ def _revision(actor: Principal, latest: Episode, arguments: UpdateArguments) -> 
 def _revise(actor: Principal, draft: Draft) -> None:
     with tenant_scope(actor.tenant_id):
         (stored,) = store_drafts(actor, [draft])
-        earlier = Fact.objects.filter(episode__source=stored.episode.source_id)
+        earlier = Fact.objects.filter(
+            episode__source=stored.episode.source_id,
+            versions__known_to=None,
+            versions__retracted_at=None,
+        )
         with writing(actor) as write:
-            for fact in earlier.exclude(occurrences__episode=stored.episode):
-                facts.invalidate(write, fact, reason="Updated.", t_invalid=None)
+            dropped = earlier.exclude(occurrences__episode=stored.episode)
+            gone = list(dropped.select_related("episode__source"))
+            if said := facts_of(stored.episode):
+                link(write, [fact for fact in gone if fact.text not in draft.content], said)
+            facts.invalidate(write, gone, reason="Updated.", t_invalid=None)

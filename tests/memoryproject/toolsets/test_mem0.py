@@ -139,6 +139,16 @@ def test_a_search_says_in_its_text_what_no_longer_holds(mem0, owner):
     assert texts(mem0.get_all(filters=ANN, end_date="2023-11-14")) == ["I live in Lisbon."]
 
 
+def test_an_update_is_recorded_as_what_replaced_the_old_words(mem0, owner):
+    memory = add(mem0, "I like tea.", **ANN)
+    ann = owner.for_user("ann")
+    (old,) = ann.recall("tea")
+    mem0.update(memory, text="I like coffee.")
+    (new,) = ann.recall("coffee")
+    (explained,) = ann.call("explain", context_items=[old["fact_id"]])["result"]
+    assert explained["history"][-1]["superseded_by"] == new["fact_id"]
+
+
 def test_a_repeat_is_one_memory_until_that_has_been_updated(mem0):
     first = add(mem0, "I like tea.", **ANN)
     assert mem0.add("I like tea.", **ANN)["results"] == [

@@ -240,3 +240,16 @@ def test_the_command_restores_into_a_new_tenant_and_embeds(owner, tmp_path, caps
     restored = owner_of(slug)
     (item,) = Caller(restored, principal_of(restored)).recall("dog furniture", compact=False)
     assert (item["content"], item["retrieval_tier"]) == ("My puppy chewed the sofa.", "semantic")
+
+
+def test_a_restored_memory_keeps_what_was_reinstated_or_redated(owner):
+    oslo = owner.remember("Dana lives in Oslo.", t_ref="2020-01-01")["facts"][0]["fact_id"]
+    owner.remember("Dana lives in Graz.", t_ref="2021-01-01")
+    owner.call("invalidate", fact_id=oslo, reason="She left.")
+    owner.call("reinstate", fact_id=oslo, reason="She has two homes.")
+    owner.call("change_end", fact_id=oslo, t_invalid="2100-01-01")
+    restored, _ = restore(stranger(), exported(owner))
+    reprocess(restored.principal, {})
+    restored.catch_up()
+    (explained,) = restored.call("explain", context_items=[oslo])["result"]
+    assert (explained["status"], explained["t_invalid"]) == ("current", "2100-01-01T00:00:00Z")
