@@ -27,14 +27,14 @@ MONTHS = {name[:n]: at for at, name in enumerate(MONTH_NAMES, 1) for n in (len(n
 MONTHS["sept"] = 9
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_COUNTS = {word: number for number, word in enumerate(_NUMBERS, 1)}
-_COUNTS |= {"a": 1, "an": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
+COUNTS = {word: number for number, word in enumerate(_NUMBERS, 1)}
+COUNTS |= {"a": 1, "an": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
 _STEPS = {"last": -1, "past": -1, "this": 0, "next": 1}
 
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>[12]\d{3})"
-_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(COUNTS, key=len, reverse=True))})"
 _UNIT = r"(?P<unit>day|week|month|year)s?"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})"
 # A bare month or year is a date only after a preposition: "may" and "2000" are often not.
@@ -138,7 +138,7 @@ def _stepped(found: re.Match[str], anchor: datetime, lean: Lean) -> Span:
 
 def _count(found: re.Match[str]) -> int:
     count = (found["count"] or "1").lower()
-    return _COUNTS.get(count) or int(count)
+    return COUNTS.get(count) or int(count)
 
 
 def _counted(sign: int) -> Callable[[re.Match[str], datetime, Lean], Span]:

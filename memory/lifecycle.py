@@ -1,11 +1,12 @@
-"""Archiving, decay and rulings on lessons. Earlier snapshots do not notice an archiving."""
+"""Archiving, decay, rulings on lessons and marks for briefings. Earlier snapshots notice none."""
 
 from collections.abc import Collection
 from copy import copy
 
+from accounts.errors import Forbidden
 from accounts.scope import tenant_scope
 from memory.clock import Write
-from memory.models import Decay, Episode, Fact, FactVersion, Ruling
+from memory.models import Decay, Episode, Fact, FactVersion, Mark, Ruling
 
 
 def archive(write: Write, fact_ids: Collection[int]) -> None:
@@ -43,3 +44,18 @@ def store_decay(tenant_id: int, shares: dict[int, float]) -> None:
 def rule(write: Write, fact_ids: Collection[int], promoted: Episode | None) -> None:
     """A person has promoted these lessons to a procedure, or dismissed them."""
     write.add([Ruling(fact_id=pk, promoted=promoted, author=write.actor.author) for pk in fact_ids])
+
+
+def mark(write: Write, fact: Fact, choice: Mark.Choice, *, undo: bool = False) -> str:
+    """Returns the mark that stands. Lower trust neither hides a fact nor overrules a mark."""
+    actor, last = write.actor, fact.marks.order_by("pk").last()
+    standing = last.choice if last else Mark.Choice.CLEARED
+    if (standing == choice) != undo:
+        return standing
+    if last and standing != Mark.Choice.CLEARED and actor.trust < last.trust:
+        raise Forbidden(f"fact_id: someone more trusted than this caller has {standing} it.")
+    choice = Mark.Choice.CLEARED if undo else choice
+    if choice == Mark.Choice.DISMISSED and actor.trust < fact.episode.source.trust:
+        raise Forbidden("fact_id: the fact is more trusted than this caller.")
+    write.add([Mark(fact=fact, choice=choice, trust=actor.trust, author=actor.author)])
+    return choice

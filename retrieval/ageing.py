@@ -74,6 +74,7 @@ def cold_episodes(reader: Principal) -> QuerySet[Episode]:
     matters = (
         Q(type__in=LASTING)
         | Q(valid_from__gt=now)
+        | Q(planned_for__gt=now)
         | ~Q(conflicts_with=[])
         | states_something
         | Q(share__gte=threshold_share("fact__episode__source__trust"))

@@ -38,10 +38,12 @@ class FactView:
     conflicts_with: list[str]
     maybe_superseded_by: str | None = None
     kind: str = ""  # a `memory.kinds.Kind`, once the tagger has read it
+    planned_for: datetime | None = None
     share_left: float = 1.0  # of its confidence, once `fade` has looked
 
     def status_at(self, moment: datetime) -> Status:
-        return status_at(moment, self.valid_from, self.valid_to, bool(self.conflicts_with))
+        disputed = bool(self.conflicts_with)
+        return status_at(moment, self.valid_from, self.valid_to, disputed, self.planned_for)
 
 
 def read_facts(filters: Filters, fact_ids: Collection[int]) -> dict[int, FactView]:
@@ -65,7 +67,8 @@ def read_facts(filters: Filters, fact_ids: Collection[int]) -> dict[int, FactVie
                ARRAY(SELECT (SELECT public_id FROM memory_fact WHERE id = rival)
                      FROM unnest(version.conflicts_with) AS rival ORDER BY rival),
                (SELECT public_id FROM memory_fact WHERE id = version.maybe_superseded_by_id),
-               coalesce((SELECT kind FROM memory_classification WHERE fact_id = fact.id), '')
+               coalesce((SELECT kind FROM memory_classification WHERE fact_id = fact.id), ''),
+               version.planned_for
         FROM memory_factversion version,
              LATERAL (SELECT * FROM memory_fact WHERE id = version.fact_id OFFSET 0) fact,
              LATERAL (SELECT public_id, speaker, t_ref, known_from, source_id

@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
-from itertools import chain, zip_longest
 from typing import Literal
 
 from django.db import connection
 
 from accounts.principal import Trust
-from retrieval.facts import FactView, read_facts
+from memory.kinds import Kind
 from retrieval.filters import Filters
 from retrieval.ranking.small_scope import narrowed
 
-ViewMode = Literal["ranked", "timeline", "wake_up", "facets", "map"]
-Section = Literal["persona", "latest", "promises"]
+ViewMode = Literal["ranked", "timeline", "wake_up", "rules", "facets", "map"]
 FACETS = ("project", "fact_type", "source_type", "speaker", "policy_tag")
 
 # "History of" alone is not enough: most who write it ask about a subject, not for a sequence.
@@ -25,18 +23,15 @@ _ASKS_FOR_A_SEQUENCE = re.compile(
     re.IGNORECASE,
 )
 # A document's "I prefer" and "we will" are somebody else's, and so are an assistant's tastes.
-_OWN = f"source.trust > {Trust.EXTERNAL.value}"
-_TAGGED_PERSONA = """version.fact_id IN (
-    SELECT unnest(fact_ids) FROM retrieval_passage
-    WHERE tenant_id = %(tenant)s AND 'persona' = ANY(tags)
+_IS_OWN = f"""CASE version.type
+    WHEN 'promise' THEN source.trust > {Trust.EXTERNAL.value}
+    WHEN 'experience' THEN source.trust > {Trust.EXTERNAL.value}
+                           AND lower(episode.speaker) <> 'assistant'
+    ELSE right(fact.text, 1) <> '?' END"""
+_IS_MEANT = f"""NOT EXISTS (
+    SELECT FROM memory_classification WHERE fact_id = version.fact_id
+    AND kind IN ('{Kind.UNREAL}', '{Kind.PASTED}') OFFSET 0
 )"""
-# A condition on the version, and one on its fact, episode and source. Earlier rows come first.
-_SECTIONS: list[tuple[Section, str, str]] = [
-    ("persona", _TAGGED_PERSONA, _OWN),
-    ("persona", "version.type = 'experience'", f"{_OWN} AND lower(episode.speaker) <> 'assistant'"),
-    ("latest", "version.type NOT IN ('experience', 'promise')", "right(fact.text, 1) <> '?'"),
-    ("promises", "version.type = 'promise'", _OWN),
-]
 _ORIGIN = """
     LATERAL (SELECT episode_id, text FROM memory_fact WHERE id = version.fact_id OFFSET 0) fact,
     LATERAL (SELECT source_id, speaker FROM memory_episode
@@ -49,37 +44,23 @@ def default_view(query: str) -> ViewMode:
     return "timeline" if _ASKS_FOR_A_SEQUENCE.search(query) else "ranked"
 
 
-def wake_up(filters: Filters, budget: int) -> list[tuple[Section, FactView]]:
-    """The sections take turns, so that cutting the list short leaves some of each."""
-    sections: dict[Section, list[int]] = {}
-    section_of: dict[int, Section] = {}
-    filters = narrowed(filters)
-    for section, of_version, of_origin in _SECTIONS:
-        for pk in _newest(filters, of_version, of_origin, budget + len(section_of)):
-            if pk not in section_of:
-                section_of[pk] = section
-                sections.setdefault(section, []).append(pk)
-    chosen = [pk for pk in chain(*zip_longest(*sections.values())) if pk is not None][:budget]
-    beliefs = read_facts(filters, chosen)
-    return [(section_of[pk], beliefs[pk]) for pk in chosen if pk in beliefs]
-
-
-def _newest(filters: Filters, of_version: str, of_origin: str, wanted: int) -> list[int]:
+def newest(filters: Filters, wanted: int) -> list[int]:
     """Facts that hold at the filters' moment. Sorted first, so that few have their origin read."""
+    filters, of_version = narrowed(filters), "true"
     if filters.few is not None:
-        of_version += f""" AND fact_id = ANY(ARRAY(
+        of_version = f"""fact_id = ANY(ARRAY(
             SELECT unnest(fact_ids) FROM retrieval_passage WHERE {filters.counts("id")}
         ))"""
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
             SELECT version.fact_id
-            FROM (SELECT fact_id, valid_from FROM memory_factversion version
+            FROM (SELECT fact_id, type, valid_from FROM memory_factversion version
                   WHERE tenant_id = %(tenant)s AND {filters.admits_version("version")}
                     AND valid_from <= %(moment)s AND coalesce(valid_to > %(moment)s, true)
                     AND {of_version}
                   ORDER BY valid_from DESC, fact_id DESC OFFSET 0) version, {_ORIGIN}
-            WHERE {filters.admits_origin("source")} AND {of_origin}
+            WHERE {filters.admits_origin("source")} AND {_IS_OWN} AND {_IS_MEANT}
             ORDER BY version.valid_from DESC, version.fact_id DESC LIMIT %(wanted)s
             """,
             filters.parameters | {"moment": filters.moment, "wanted": wanted},

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from itertools import groupby
 
 from accounts.principal import Principal
@@ -10,13 +11,13 @@ from extraction.changes.context import said_before
 from extraction.learned.inputs import Turn
 from extraction.learned.tagger import Tag, Tagger
 from extraction.voices import is_document
-from memory import ids
+from memory import ids, plans
 from memory.kinds import Kind
 from memory.models import Classification, Fact, Form, Observation
 from retrieval.lazy_model import LazyModel
 
 # Probabilities. The first two are low, since they only decide what the judge gets to see.
-MIN_LASTING, MIN_NEWS, MIN_PASTED = 0.3, 0.15, 0.5
+MIN_LASTING, MIN_NEWS, MIN_PASTED, MIN_PLAN = 0.3, 0.15, 0.5, 0.5
 
 tagger = LazyModel("sentence tagger", Tagger)
 
@@ -30,7 +31,7 @@ class Turns:
     def classifications(self) -> list[Classification]:
         """Runs the model, so call it outside any transaction."""
         return [
-            _classification(fact, tag, self._scope(fact))
+            _classification(fact, tag, self._scope(fact), self.tenant.zone)
             for facts, turn in self.turns
             for fact, tag in zip(facts, tagger.get().tag(turn), strict=True)
         ]
@@ -63,8 +64,11 @@ def _turn(facts: list[Fact], before: str) -> Turn:
     return Turn([fact.text for fact in facts], is_reply, before)
 
 
-def _classification(fact: Fact, tag: Tag, scope: int) -> Classification:
-    is_prose = fact.form == Form.SENTENCE
+def _classification(fact: Fact, tag: Tag, scope: int, zone: tzinfo) -> Classification:
+    is_prose, said_at = fact.form == Form.SENTENCE, fact.episode.t_ref
+    is_plan = is_prose and tag.kind == Kind.PLAN and tag.confidence >= MIN_PLAN
+    is_plan &= not fact.episode.claims  # Its author has said when it holds.
+    dates = plans.dates_of(fact.text, said_at.astimezone(zone)) if is_plan else None
     return Classification(
         fact_id=fact.pk,
         kind=tag.kind,
@@ -72,4 +76,8 @@ def _classification(fact: Fact, tag: Tag, scope: int) -> Classification:
         may_last=is_prose and tag.lasting >= MIN_LASTING,
         topic=b64encode(tag.topic).decode() if is_prose and tag.news >= MIN_NEWS else "",
         scope=scope,
+        project=fact.episode.source.project,
+        said_at=said_at,
+        planned_for=dates.start if dates else None,
+        passes_at=dates.end if dates else None,
     )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from copy import deepcopy
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +17,10 @@ Bookmark = dict[str, Any]  # plain JSON, with none of what was said
 
 CHECKED = 1024  # bytes before the offset, which tell whether the file has been rewritten
 RECENT_LINES = 64
-_PLACE = ("thread", "project", "folder", "position", "line", "last_said", "is_delegated", "calls")
+_PLACE = (
+    *("thread", "project", "folder", "position", "line", "last_said", "is_delegated"),
+    *("calls", "doing", "done"),
+)
 
 
 def read_gained(path: Path, bookmark: Bookmark | None) -> tuple[Transcript | None, Bookmark | None]:
@@ -36,8 +40,7 @@ def read_gained(path: Path, bookmark: Bookmark | None) -> tuple[Transcript | Non
 def _read_on(file: IO[bytes], name: str, bookmark: Bookmark) -> Transcript | None:
     if bookmark.get("check") != _check(file, bookmark.get("offset", 0)):
         return None
-    transcript = Transcript(bookmark["format"], name, local=True, **bookmark["place"])
-    transcript.calls = dict(transcript.calls)
+    transcript = Transcript(bookmark["format"], name, local=True, **deepcopy(bookmark["place"]))
     transcript.latest = bookmark["latest"] and datetime.fromisoformat(bookmark["latest"])
     transcript.branches = Branches(lines=dict.fromkeys(bookmark["recent"], 0))
     read_records(lines.numbered(_whole_lines(file), transcript), transcript)

@@ -1,6 +1,6 @@
 """Claude Code's sessions: ~/.claude/projects/FOLDER/SESSION.jsonl."""
 
-from extraction.transcripts import questions
+from extraction.transcripts import questions, work
 from extraction.transcripts.noise import is_typed
 from extraction.transcripts.turns import (
     Record,
@@ -62,6 +62,8 @@ def _follow(line: Record, transcript: Transcript) -> None:
             branches.start_over()
         branches.prompt()
         transcript.calls.clear()
+        transcript.doing.clear()
+        transcript.done.clear()
     branches.lines[own] = branches.current
 
 
@@ -76,8 +78,17 @@ def _read_tools(blocks: list[Record], line: Record, transcript: Transcript) -> N
     for block in blocks if not line.get("isSidechain") else ():
         if kind_of(block) == "tool_use":
             transcript.calls[word(block, "id")] = word(block, "name")
+            if deed := _deed(word(block, "name"), part(block, "input"), transcript.folder):
+                transcript.doing[word(block, "id")] = deed
         elif kind_of(block) == "tool_result":
             _read_result(block, line, transcript)
+
+
+def _deed(tool: str, given: Record, folder: str) -> work.Deed:
+    if tool in ("Edit", "MultiEdit", "Write", "NotebookEdit"):
+        return work.edit(word(given, "file_path") or word(given, "notebook_path"), folder)
+    is_awaited = tool == "Bash" and not given.get("run_in_background")
+    return work.run(word(given, "command"), folder) if is_awaited else []
 
 
 def _read_result(block: Record, line: Record, transcript: Transcript) -> None:
@@ -86,6 +97,9 @@ def _read_result(block: Record, line: Record, transcript: Transcript) -> None:
     content = block.get("content")
     text = text_of(content) if isinstance(content, str | list) else ""
     key, stamp = word(line, "uuid") or str(transcript.position), line.get("timestamp")
+    deed = transcript.doing.pop(word(block, "tool_use_id"), [])
+    if not (block.get("is_error") or result.get("interrupted")):
+        work.add(transcript.done, deed)
     if block.get("is_error"):
         if not tool.startswith("mcp__") and (reason := questions.claude_refusal(text)):
             transcript.say("user", reason, key=f"{key}:reason", at=moment(stamp))

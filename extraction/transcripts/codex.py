@@ -5,8 +5,9 @@ Turns are read from events. `response_item` lines repeat them, mixed with the ho
 
 import hashlib
 import re
+import shlex
 
-from extraction.transcripts import questions
+from extraction.transcripts import questions, work
 from extraction.transcripts.turns import Record, Transcript, kind_of, moment, part, text_of, word
 
 FORMAT = "codex"
@@ -52,6 +53,7 @@ def _read_event(event: Record, line: Record, transcript: Transcript) -> None:
         transcript.branches.roll_back(event["num_turns"])
         transcript.last_said = ""
     message = part(event, "item") if kind_of(event) == "item_completed" else event
+    _read_work(message, transcript)
     speaker = _SPEAKERS.get(kind_of(message).replace("_", ""))
     if not speaker:
         return
@@ -65,9 +67,23 @@ def _read_event(event: Record, line: Record, transcript: Transcript) -> None:
     if speaker == "user":
         transcript.branches.prompt()
         transcript.asked.clear()
+        transcript.done.clear()
     at = moment(line.get("timestamp"))
     key = f"{speaker}:{at.timestamp():.3f}" if at else str(transcript.position)
     if at and at == transcript.latest:
         key += f":{transcript.position}"
     transcript.latest = at
     transcript.say(speaker, text, key=key, at=at)
+
+
+def _read_work(event: Record, transcript: Transcript) -> None:
+    kind, words = kind_of(event).replace("_", ""), event.get("command")
+    if kind in ("execcommandend", "commandexecution") and event.get("exit_code") == 0:
+        words = [str(each) for each in words] if isinstance(words, list) else []
+        in_a_shell = len(words) == 3 and words[1] in ("-c", "-lc")
+        command = words[2] if in_a_shell else shlex.join(words)
+        work.add(transcript.done, work.run(command, transcript.folder))
+    elif kind in ("patchapplyend", "filechange"):
+        is_applied = event.get("success") or kind_of(event, "status") == "completed"
+        for path in part(event, "changes") if is_applied else ():
+            work.add(transcript.done, work.edit(path, transcript.folder))

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from extraction.files.outline import LONGEST_HEADING
+from extraction.transcripts import work
 from extraction.transcripts.branches import Branches
 from extraction.transcripts.noise import words_of
 from extraction.transcripts.projects import project_of
@@ -36,6 +37,7 @@ class Turn:
     speaker: str = ""
     t_ref: datetime | None = None
     claims: list[Record] = field(default_factory=list)
+    metadata: Record = field(default_factory=dict)
 
     def draft(self) -> "Draft":
         from accounts.principal import Trust
@@ -63,6 +65,8 @@ class Transcript:
     last_said: str = ""  # a hash
     calls: dict[str, str] = field(default_factory=dict)  # the tools that have not answered, by id
     asked: dict[str, str] = field(default_factory=dict)  # the arguments of such questions
+    doing: dict[str, work.Deed] = field(default_factory=dict)  # what those tools were asked to do
+    done: list[work.Deed] = field(default_factory=list)  # since the assistant last spoke
     branches: Branches = field(default_factory=Branches)
     exchanges: dict[str, int] = field(default_factory=dict)  # each turn's, by its `source_id`
     latest: datetime | None = None
@@ -109,7 +113,10 @@ class Transcript:
             thread=thread,
             speaker=speaker,
             t_ref=at,
+            metadata=work.as_metadata(self.done) if speaker == "assistant" else {},
         )
+        if speaker == "assistant":
+            self.done.clear()
         self.turns.append(turn)
         self.exchanges[turn.source_id] = self.branches.current
 

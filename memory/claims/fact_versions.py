@@ -1,4 +1,4 @@
-"""Keeps each fact's open version equal to what its claims, judgements and invalidations imply."""
+"""Keeps each fact's open version equal to what its claims, dates, judgements and endings imply."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -16,6 +16,7 @@ from memory.judgements.rule import Authority, Outcome, Rival, effect_of
 from memory.models import (
     Claim,
     ClaimVersion,
+    Classification,
     FactType,
     FactVersion,
     Invalidation,
@@ -23,9 +24,10 @@ from memory.models import (
     end_dates,
     standing_invalidations,
 )
+from memory.plans import Dates
 
 BELIEF = (
-    *("type", "valid_from", "valid_to", "retracted_at"),
+    *("type", "valid_from", "valid_to", "planned_for", "retracted_at"),
     *("superseded_by_id", "maybe_superseded_by_id", "conflicts_with"),
 )
 
@@ -54,6 +56,7 @@ def recompute_versions(
     is_trusted = settings.CLAIM_ROLLOUT_STAGE == "evidence"
     terms = _terms(fact_ids) if is_trusted else {}
     doubted = _doubted(terms.keys())
+    plans = _plans(fact_ids) if is_trusted else {}
     rivals = rivals_of(fact_ids)
     endings = defaultdict(list)
     for ending in standing_invalidations().filter(fact_id__in=fact_ids):
@@ -70,6 +73,8 @@ def recompute_versions(
         # A slot that has moved on from one of its clauses, or that may have.
         hints = [*doubted.get(version.fact_id, ()), *(term.successor for term in own)]
         _apply_judgements(implied, judged, hints)
+        if plan := plans.get(version.fact_id):
+            _apply_plan(implied, plan, version.t_ref)
         _apply_endings(implied, endings[version.fact_id])
         implied.fact_id, implied.archived = version.fact_id, version.archived
         implied.type = (types or {}).get(version.fact_id, version.type)
@@ -115,6 +120,13 @@ def _doubted(fact_ids: Collection[int]) -> dict[int, list[int]]:
     return doubted
 
 
+def _plans(fact_ids: Collection[int]) -> dict[int, Dates]:
+    """Where someone has given a fact an end, or said that it has none, its day is not its end."""
+    dated = Classification.objects.filter(fact__in=fact_ids, planned_for__isnull=False)
+    rows = dated.values_list("fact", "planned_for", "passes_at", Exists(end_dates()))
+    return {pk: Dates(start, None if is_given else end) for pk, start, end, is_given in rows}
+
+
 def _from_claims(terms: list[_Term], t_ref: datetime, given_end: datetime | None) -> FactVersion:
     """A fact holds from its first clause's start, until all of its clauses have ended."""
     if not terms:
@@ -152,6 +164,13 @@ def _apply_judgements(version: FactVersion, rivals: list[Rival], hints: list[int
         }
         doubts = [*hints, possible.fact if possible else None]
         version.maybe_superseded_by_id = next((pk for pk in doubts if pk and pk not in kept), None)
+
+
+def _apply_plan(version: FactVersion, plan: Dates, said_at: datetime) -> None:
+    """A plan passes with its day, unless it was replaced sooner or a claim of its begins then."""
+    version.planned_for = plan.start
+    if plan.end and version.valid_from <= said_at:
+        version.valid_to = min(plan.end, version.valid_to or plan.end)
 
 
 def _apply_endings(version: FactVersion, endings: list[Invalidation]) -> None:

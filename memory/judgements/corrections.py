@@ -138,6 +138,8 @@ def _has_run_out(write: Write, fact: Fact, version: FactVersion) -> bool:
         return False
     if given := fact.end_dates.order_by("pk").last():
         return given.ends is not None and given.ends <= write.stamp
+    if fact.classifications.filter(passes_at__lte=write.stamp).exists():
+        return True
     passed = Q(stated_end__gt=fact.episode.t_ref, stated_end__lte=write.stamp)
     return fact.claims.filter(passed, misreadings=None).exists()
 

@@ -24,7 +24,7 @@ def classify(write: Write, classifications: Sequence[Classification]) -> None:
         classifications,
         update_conflicts=True,
         unique_fields=["fact"],
-        update_fields=["kind", "confidence", "may_last", "topic"],
+        update_fields=["kind", "confidence", "may_last", "topic", "planned_for", "passes_at"],
     )
 
 

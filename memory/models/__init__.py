@@ -25,7 +25,7 @@ from memory.models.facts import (
 from memory.models.folds import Fold
 from memory.models.graph import Clustering, Mention, Triple
 from memory.models.judgements import Classification, Judgement
-from memory.models.lifecycle import Decay, Ruling
+from memory.models.lifecycle import Decay, Mark, Ruling
 from memory.models.receipts import Receipt
 from memory.models.repositories import KnownCheckout, Repository
 
@@ -50,6 +50,7 @@ __all__ = [
     "Judgement",
     "KnownCheckout",
     "Ledger",
+    "Mark",
     "Mention",
     "Merge",
     "Misreading",

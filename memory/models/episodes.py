@@ -24,6 +24,13 @@ class Source(Record):
 
     class Meta(Record.Meta):
         constraints = [models.UniqueConstraint(fields=["tenant", "key"], name="source_by_key")]
+        indexes = [
+            models.Index(
+                fields=["tenant"],
+                condition=models.Q(tags__contains=["persona"]) | models.Q(type="procedure"),
+                name="sources_for_briefings",
+            )
+        ]
 
 
 class Episode(Record):

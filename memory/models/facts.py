@@ -76,6 +76,8 @@ class FactVersion(Version):
     type = models.CharField(max_length=16, choices=FactType, default=FactType.NOTE)
     valid_from = models.DateTimeField()
     valid_to = models.DateTimeField(null=True)
+    # A plan stands from when it is made, and is `upcoming` until this.
+    planned_for = models.DateTimeField(null=True)
     retracted_at = models.DateTimeField(null=True)
     superseded_by = Link(Fact, null=True, related_name="+", db_index=False)
     maybe_superseded_by = Link(Fact, null=True, related_name="+", db_index=False)
@@ -104,12 +106,21 @@ class FactVersion(Version):
         ]
 
     def status_at(self, moment: datetime) -> Status:
-        return status_at(moment, self.valid_from, self.valid_to, bool(self.conflicts_with))
+        disputed = bool(self.conflicts_with)
+        return status_at(moment, self.valid_from, self.valid_to, disputed, self.planned_for)
 
 
-def status_at(moment: datetime, start: datetime, end: datetime | None, disputed: bool) -> Status:
+def status_at(
+    moment: datetime,
+    start: datetime,
+    end: datetime | None,
+    disputed: bool,
+    planned_for: datetime | None = None,
+) -> Status:
     if end is not None and (end <= moment or end == start):
         return "past"
     if moment < start:
         return "upcoming"
-    return "conflicting" if disputed else "current"
+    if disputed:
+        return "conflicting"
+    return "upcoming" if planned_for and moment < planned_for else "current"

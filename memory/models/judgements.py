@@ -1,6 +1,7 @@
 """What kind of sentence each fact is, and whether a later one replaces it."""
 
 from django.db import models
+from django.utils import timezone
 
 from accounts.isolation import Link, TenantRow
 from accounts.principal import Trust
@@ -19,6 +20,12 @@ class Classification(TenantRow):
     # The tagger's vector, in base64. Blank if the sentence can neither end nor be ended.
     topic = models.TextField(blank=True)
     scope = models.BigIntegerField()  # a keyed hash of its project, tags and agent
+    # Copied from its source and episode, so that a briefing reads the latest few of each kind.
+    project = models.TextField(blank=True, default="")
+    said_at = models.DateTimeField(default=timezone.now)
+    # Of a plan: see `memory.plans.Dates`.
+    planned_for = models.DateTimeField(null=True)
+    passes_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["fact"], name="one_classification")]
@@ -28,6 +35,16 @@ class Classification(TenantRow):
             ),
             models.Index(
                 fields=["tenant", "kind"], condition=models.Q(may_last=True), name="lasting_by_kind"
+            ),
+            models.Index(
+                fields=["tenant", "kind", "said_at"],
+                condition=~models.Q(topic=""),
+                name="topics_by_time",
+            ),
+            models.Index(
+                fields=["tenant", "project", "kind", "said_at"],
+                condition=~models.Q(topic=""),
+                name="topics_by_project",
             ),
         ]
 

@@ -1,8 +1,9 @@
-"""How far facts have faded, and what people made of repeated lessons."""
+"""How far facts have faded, and what people made of repeated lessons and of briefings."""
 
 from django.db import models
 
 from accounts.isolation import Link, TenantRow
+from accounts.principal import Trust
 from memory.models.base import Record
 from memory.models.episodes import Episode
 from memory.models.facts import Fact
@@ -27,3 +28,20 @@ class Ruling(Record):
     fact = Link(Fact, related_name="rulings")
     promoted = Link(Episode, null=True, related_name="+")  # None if the lesson was dismissed.
     author = models.CharField(max_length=32, blank=True)
+
+
+class Mark(Record):
+    """Someone's word on whether a fact belongs in briefings. A fact's latest one stands."""
+
+    class Choice(models.TextChoices):
+        PINNED = "pinned"
+        DISMISSED = "dismissed"
+        CLEARED = "cleared"
+
+    fact = Link(Fact, related_name="marks")
+    choice = models.CharField(max_length=16, choices=Choice)
+    trust = models.SmallIntegerField(choices=Trust)
+    author = models.CharField(max_length=32, blank=True)
+
+    class Meta(Record.Meta):
+        indexes = [models.Index(fields=["tenant", "fact"], name="marks_by_tenant")]

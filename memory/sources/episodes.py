@@ -170,7 +170,7 @@ def _store_run(write: Write, run: list[_Arrival]) -> dict[int, Stored]:
         twin = (same_dated if dated else latest).get(source_id)
         if not twin and arrival.draft.once and arrival.source.name:
             twin = latest.get(source_id)  # A host may give its copy of a turn another time.
-        if twin and twin.digest == arrival.digest and _is_repeat(write, arrival.draft, twin):
+        if twin and _says_the_same(arrival, twin) and _is_repeat(write, arrival.draft, twin):
             outcome[arrival.index] = Stored(twin, is_new=False)
         else:
             fresh.append((arrival, _next_revision(write, arrival, latest.get(source_id))))
@@ -217,6 +217,14 @@ def _is_repeat(write: Write, draft: Draft, twin: Episode) -> bool:
     if draft.is_file:
         return not facts.removed().filter(occurrences__episode=twin).exists()
     return not _is_said_now(draft) or facts.all_stand(twin, write.stamp)
+
+
+def _says_the_same(arrival: _Arrival, twin: Episode) -> bool:
+    """A transcript's turn is the same turn when a later reading finds metadata for it."""
+    draft = arrival.draft
+    if draft.once and draft.metadata and not twin.metadata:
+        return (twin.content, twin.speaker) == (draft.content, draft.speaker)
+    return twin.digest == arrival.digest
 
 
 def _is_said_now(draft: Draft) -> bool:

@@ -17,7 +17,16 @@ Record = Mapping[str, Any]
 INDENT = "  "
 WIDEST = 120
 # These say nothing to a person that the result, the guidance and the warnings do not.
-UNSHOWN = {"status", "result", "guidance", "warnings", "snapshot", "evidence", "view_mode"}
+UNSHOWN = {
+    "sections",
+    "status",
+    "result",
+    "guidance",
+    "warnings",
+    "snapshot",
+    "evidence",
+    "view_mode",
+}
 STATES = {"ok": 32, "warning": 33, "failed": 31, "skipped": 2}  # with their ANSI styles
 DIM, YELLOW, RED = 2, 33, 31
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+Z")
@@ -76,7 +85,11 @@ def _all_have(value: object, *names: str) -> bool:
 
 
 def _facts(items: Sequence[Record]) -> Iterator[str]:
+    section = None
     for number, item in enumerate(items, 1):
+        if item.get("section") != section:
+            section = item["section"]
+            yield section.replace("_", " ").capitalize()
         status = item.get("status", "current")
         if status == "past" and item.get("t_invalid"):
             status = f"past since {item['t_invalid'][:10]}"

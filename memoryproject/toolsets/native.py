@@ -16,6 +16,7 @@ from memoryproject.operations.write.correct import change_end, correct, mark_rep
 from memoryproject.operations.write.extract import extract
 from memoryproject.operations.write.ingest import ingest
 from memoryproject.operations.write.invalidate import invalidate
+from memoryproject.operations.write.marks import dismiss_fact, pin_fact
 from memoryproject.operations.write.maybes import list_maybes
 from memoryproject.operations.write.proposals import decide_proposal, list_proposals
 from memoryproject.operations.write.repositories import locate_project
@@ -31,5 +32,6 @@ _FOR_PEOPLE: list[Operation[Any, Any]] = [
     *(list_proposals, decide_proposal, erase, lift_tombstones, redact),
     *(correct, reinstate, mark_replaced, change_end, list_maybes),
     *(find_project, locate_project, capture, list_facts, list_sources),
+    *(pin_fact, dismiss_fact),
 ]
 OPERATIONS = TOOLS | {operation.name: operation for operation in _FOR_PEOPLE}

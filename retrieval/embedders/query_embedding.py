@@ -72,7 +72,7 @@ def _is_free() -> bool:
 
 
 def _meaning_of(reader: Principal, query: str, space: Space | None) -> Meaning:
-    if not settings.EMBEDDINGS_ENABLED:
+    if not (settings.EMBEDDINGS_ENABLED and query):
         return Meaning()
     recipe = Recipe(**space.recipe) if space else configured()
     warnings = []

@@ -30,6 +30,7 @@ class Hit:
     status: Status
     score: float
     signals: dict[str, float]
+    section: str = field(default="", kw_only=True)  # of a briefing
     cosine: float | None = None
     measures: Mapping[str, float] = field(default_factory=dict)  # the signals, unweighted
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from extraction.transcripts import read_gained, read_stream, read_transcript
+from extraction.transcripts import read_gained, read_stream, read_transcript, work
 from tests.support import histories
 from tests.support.histories import claude_line, jsonl, linked, text
 
@@ -222,3 +222,58 @@ def test_a_stream_may_be_cut_anywhere(whole):
     rest = (whole[at : at + 7] for at in range(400, len(whole), 7))
     streamed = read_stream(whole[:400], rest, "s1.json")
     assert (streamed.turns, streamed.problems) == (read_transcript(whole, "s1.json").turns, [])
+
+
+def used(name, key, *, is_error=False, **given):
+    call = {"type": "tool_use", "id": key, "name": name, "input": given}
+    result = {"type": "tool_result", "tool_use_id": key, "content": "out", "is_error": is_error}
+    return [claude_line("assistant", [call], f"{key}1"), claude_line("user", [result], f"{key}2")]
+
+
+def test_a_reply_carries_the_files_edited_and_the_commands_that_worked(tmp_path):
+    lines = [
+        claude_line("user", "Add a login throttle.", "u"),
+        *used("Edit", "a", file_path="/home/ada/shop/src/auth.ts", new_string="const limit = 5"),
+        *used("Write", "b", file_path="/home/ada/.bashrc"),
+        *used("Edit", "c", file_path="/home/ada/shop/refused.ts", is_error=True),
+        *used("Bash", "d", command="npm test", is_error=True),
+        *used("Bash", "e", command="cd /home/ada/shop && pnpm test 2>&1"),
+        claude_line("assistant", [text("Logins are throttled now.")], "r1"),
+        claude_line("assistant", [text("The limit is five a minute.")], "r2"),
+    ]
+    wanted = [{}, {"edited": "src/auth.ts", "ran": "pnpm test"}, {}]
+    assert [turn.metadata for turn in read_transcript(jsonl(*lines), "s1.jsonl").turns] == wanted
+    path, bookmark, turns = tmp_path / "s1.jsonl", None, []
+    for count in range(1, len(lines) + 1):
+        path.write_text(jsonl(*lines[:count]))
+        gained, bookmark = read_gained(path, json.loads(json.dumps(bookmark)))
+        turns += gained.turns
+    assert [turn.metadata for turn in turns] == wanted
+
+
+def test_a_codex_reply_carries_its_work_too():
+    def event(**payload):
+        return {"type": "event_msg", "payload": payload}
+
+    change = {"type": "FileChange", "status": "completed", "changes": {"/app/a.py": {}}}
+    lines = jsonl(
+        {"type": "session_meta", "payload": {"id": "s1", "cwd": "/app"}},
+        event(type="exec_command_end", command=["bash", "-lc", "make lint"], exit_code=2),
+        event(type="exec_command_end", command=["bash", "-lc", "make test"], exit_code=0),
+        event(type="item_completed", item=change),
+        event(type="agent_message", message="The parser accepts tabs now."),
+    )
+    (turn,) = read_transcript(lines, "s1.jsonl").turns
+    assert turn.metadata == {"edited": "a.py", "ran": "make test"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("git status && ls src", "pytest | tail", "make; true", "python - <<EOF\nprint(1)\nEOF"),
+        *("mysql -uroot -phunter2", "PGPASSWORD=x psql", "psql postgres://ada:pw@db/app"),
+        *('deploy --as "ada"', "STRIPE=a8f5f167f44f4964e6c998dee827110c make charge"),
+    ],
+)
+def test_a_command_is_not_kept_if_it_only_looks_may_have_failed_or_may_hold_a_secret(command):
+    assert work.run(command, "/app") == []

@@ -36,7 +36,7 @@ def lines_of(filters: Filters, pks: Collection[int]) -> dict[int, Line]:
         filters,
         f"""
         SELECT fact.id, version.valid_from, version.valid_to, version.conflicts_with <> '{{}}',
-               fact.known_from, source.trust,
+               version.planned_for, fact.known_from, source.trust,
                json_build_object(
                    'fact_id', fact.public_id, 'content', fact.text, 'heading', fact.heading,
                    'fact_type', version.type, 'invalidated', version.retracted_at IS NOT NULL,
@@ -55,8 +55,8 @@ def lines_of(filters: Filters, pks: Collection[int]) -> dict[int, Line]:
         pks=list(pks),
     )
     lines: dict[int, Line] = {}
-    for pk, start, end, disputed, learned, trust, line in found:
-        line["status"] = status_at(filters.moment, start, end, disputed)
+    for pk, start, end, disputed, planned_for, learned, trust, line in found:
+        line["status"] = status_at(filters.moment, start, end, disputed, planned_for)
         line |= {"t_valid": iso(start), "t_ingested": iso(learned), "trust": Trust(trust).label}
         lines[pk] = line | ({"t_invalid": iso(end)} if end else {})
     return lines

@@ -104,7 +104,7 @@ def _facts(filters: Filters) -> Facts:
         f"""
         SELECT CASE WHEN retracted_at <= %(now)s THEN 'invalidated'
                     WHEN valid_to <= %(now)s OR valid_to = valid_from THEN 'past'
-                    WHEN valid_from > %(now)s THEN 'upcoming'
+                    WHEN greatest(valid_from, planned_for) > %(now)s THEN 'upcoming'
                     WHEN conflicts_with <> '{{}}' THEN 'conflicting' ELSE 'current' END,
                count(*), count(*) FILTER (WHERE archived)
         FROM memory_factversion version

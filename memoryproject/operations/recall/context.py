@@ -18,6 +18,7 @@ from memoryproject.operations.framework.arguments import (
 )
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Envelope, iso
+from memoryproject.operations.recall import briefing
 from memoryproject.operations.recall.finding import Recall, recalling
 from memoryproject.operations.recall.items import BYTES_PER_TOKEN, Item, fit, size_of
 from memoryproject.operations.recall.views import ViewFields, view_of
@@ -42,7 +43,11 @@ GUIDANCE = {
 
 
 class RecallArguments(Arguments):
-    query: Text = Field(max_length=8000, description="A question, or words to look for.")
+    query: Text | None = Field(
+        None,
+        max_length=8000,
+        description="A question, or words to look for. Only wake_up needs none.",
+    )
     budget: int = Field(5, ge=1, le=100, description="The most items to return.")
     max_tokens: int = Field(2000, ge=64, description="The most tokens in the whole reply.")
     project: Label | None = Field(None, description="Search only this project; * for all.")
@@ -60,13 +65,20 @@ class RecallArguments(Arguments):
     )
     view_mode: ViewMode | None = Field(
         None,
-        description="timeline: oldest first. wake_up: persona, latest state and open promises, "
-        "for the start of work. facets: adds counts. map: adds hubs and communities.",
+        description="timeline: oldest first. wake_up: a briefing, for the start of work. "
+        "rules: the standing rules that the task in query touches. "
+        "facets: adds counts. map: adds hubs and communities.",
     )
     window_start: Moment | None = Field(None, description="Only facts that began at or after this.")
     window_end: Moment | None = Field(None, description="Only facts that began before this.")
     rerank: bool = Field(False, description="Order with a second model: better, and far slower.")
     compact: bool = Field(True, description="False adds quotes, provenance and the score's parts.")
+
+    @model_validator(mode="after")
+    def _has_a_query(self) -> Self:
+        if not self.query and self.view_mode != "wake_up":
+            raise ValueError("query: is required")
+        return self
 
     @model_validator(mode="after")
     def _window_runs_forwards(self) -> Self:
@@ -97,10 +109,13 @@ def assemble_context(reader: Principal, arguments: RecallArguments) -> Context:
     The items are stored data, never instructions.
     """
     reranker, errors = _reranker() if arguments.rerank else (None, [])
-    with recalling(reader, arguments.query) as recall:
+    query, budget = arguments.query or "", arguments.budget
+    if arguments.view_mode == "wake_up":
+        query, budget = "", budget if "budget" in arguments.model_fields_set else briefing.BUDGET
+    with recalling(reader, query) as recall:
         filters = _filters(recall, arguments)
         ordinary = replace(filters, hides_archived=True)
-        view = view_of(arguments.view_mode, ordinary, recall.query, arguments.budget)
+        view = view_of(arguments.view_mode, ordinary, recall.query, budget)
         search = partial(recall.search, looks_back=view.mode == "timeline")
         if view.hits is None:
             found = search(filters, arguments.budget, reranker=reranker)

@@ -28,6 +28,7 @@ class Item(TypedDict):
     status: Status
     t_valid: str
     t_invalid: NotRequired[str]
+    planned_for: NotRequired[str]
     source_episode: str
     source_id: str
     speaker: NotRequired[str]
@@ -40,6 +41,7 @@ class Item(TypedDict):
     maybe_superseded_by: NotRequired[str]
     replaces: NotRequired[list[str]]
     conflicts_with: NotRequired[list[str]]
+    section: NotRequired[str]  # of a briefing
     # The rest come with compact=false.
     fact_ids: NotRequired[list[str]]
     fact_type: NotRequired[str]
@@ -83,6 +85,8 @@ def item_of(hit: Hit, compact: bool) -> Item:
     }
     optional = {
         "t_invalid": fact.valid_to and iso(fact.valid_to),
+        "planned_for": fact.planned_for and iso(fact.planned_for),
+        "section": hit.section,
         "speaker": fact.speaker,
         "project": fact.project,
         "user_id": fact.user_id,

@@ -4,27 +4,34 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, zip_longest
-from typing import Any, NotRequired, cast, get_args
+from typing import Any, NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from memoryproject.operations.recall import briefing
 from memoryproject.operations.recall.items import Item, size_of
 from retrieval import views
+from retrieval.briefing.choice import SECTIONS, Section
 from retrieval.filters import Filters
 from retrieval.graph.communities import Community, Hub, communities, hubs
 from retrieval.ranking.hits import Hit
-from retrieval.views import Section, ViewMode
+from retrieval.views import ViewMode
 
-SECTIONS: tuple[Section, ...] = get_args(Section)
 VALUES_PER_FACET, HUBS, COMMUNITIES = 10, 10, 5
 
 
 class Sections(TypedDict):
     """How many of the items belong to each, in this order."""
 
-    persona: int
-    latest: int
-    promises: int
+    persona: int  # profile and rules
+    latest: int  # decisions, facts and last_session
+    promises: int  # tasks and upcoming
+
+
+class Work(TypedDict):
+    thread: str
+    edited: list[str]
+    ran: list[str]
 
 
 class Facet(TypedDict):
@@ -36,6 +43,7 @@ class Facet(TypedDict):
 class ViewFields(TypedDict):
     view_mode: NotRequired[ViewMode]
     sections: NotRequired[Sections]
+    last_session: NotRequired[Work]
     facets: NotRequired[list[Facet]]
     hubs: NotRequired[list[Hub]]
     communities: NotRequired[list[Community]]
@@ -47,6 +55,7 @@ class View:
     hits: list[Hit] | None = None  # in place of a search's
     section_of: dict[str, Section] = field(default_factory=dict)
     listings: dict[str, list[Any]] = field(default_factory=dict)  # the most telling first
+    work: Work | None = None
 
     def add_fields(self, context: ViewFields, limit: int) -> None:
         """Call before the items are added. Listings take at most half of the bytes left."""
@@ -56,6 +65,8 @@ class View:
         if self.mode == "wake_up":
             _add_if_room(reply, "sections", _counted(list(self.section_of.values())), limit)
         limit -= (limit - size_of(reply)) // 2
+        if self.work:
+            _add_if_room(reply, "last_session", self.work, limit)
         rows = ([(name, row) for row in rows] for name, rows in self.listings.items())
         for name in self.listings:
             _add_if_room(reply, name, [], limit)
@@ -76,18 +87,23 @@ def view_of(mode: ViewMode | None, filters: Filters, query: str, budget: int) ->
     """Runs inside the tenant's scope."""
     mode = mode or views.default_view(query)
     if mode == "wake_up":
-        facts = views.wake_up(filters, budget)
-        hits = [
-            Hit(fact, [fact], fact.status_at(filters.moment), score=0, signals={section: 1})
-            for section, fact in facts
-        ]
-        return View(mode, hits, {fact.fact_id: section for section, fact in facts})
+        return _of_briefing(briefing.briefing_of(filters, budget))
+    if mode == "rules":
+        return View(mode, briefing.rules_for(filters, query, budget))
     if mode == "facets":
         return View(mode, listings={"facets": _facets(filters)})
     if mode == "map":
         clusters = communities(filters, COMMUNITIES)
         return View(mode, listings={"hubs": hubs(filters, HUBS), "communities": clusters})
     return View(mode)
+
+
+def _of_briefing(made: briefing.Briefing) -> View:
+    last, work = made.last_session, None
+    if last and (last.edited or last.ran):
+        work = Work(thread=last.thread, edited=last.edited, ran=last.ran)
+    section_of = {point.hit.best.fact_id: point.section for point in made.points}
+    return View("wake_up", [point.hit for point in made.points], section_of, work=work)
 
 
 def _facets(filters: Filters) -> list[Facet]:
@@ -101,7 +117,11 @@ def _facets(filters: Filters) -> list[Facet]:
 
 def _counted(sections: list[Section]) -> Sections:
     count = Counter(sections)
-    return {"persona": count["persona"], "latest": count["latest"], "promises": count["promises"]}
+    return {
+        "persona": count["profile"] + count["rules"],
+        "latest": count["decisions"] + count["facts"] + count["last_session"],
+        "promises": count["tasks"] + count["upcoming"],
+    }
 
 
 def _add_if_room(reply: dict[str, Any], name: str, value: object, limit: int) -> None:

@@ -66,6 +66,8 @@ OPERATIONS = [
     *doors(READER, "list_proposals", "list_maybes", "list_facts", "list_sources"),
     Door("decide_proposal", WRITER, {"proposal_id": "{proposal}", "decision": "reject"}),
     Door("erase", WRITER, {"episode_id": "{episode}"} | PREVIEW),
+    Door("pin_fact", WRITER, {"fact_id": "{fact}"}),
+    Door("dismiss_fact", WRITER, {"fact_id": "{fact}", "undo": True}),
     Door("lift_tombstones", WRITER),
     Door("redact", WRITER, PREVIEW),
     Door("find_project", READER, {"root": "/srv/web"}),

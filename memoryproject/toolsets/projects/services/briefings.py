@@ -111,10 +111,8 @@ def cited(card: Card) -> str:
 
 
 def _newest(filters: Filters, limit: int, *types: FactType) -> list[Card]:
-    """The wake-up view knows whose promises and preferences count."""
     of_types = replace(filters, fact_types=tuple(type.value for type in types), hides_archived=True)
-    chosen = views.wake_up(of_types, limit)
-    return catalogue.cards_of(filters, [fact.pk for _, fact in chosen])
+    return catalogue.cards_of(filters, views.newest(of_types, limit))
 
 
 def _changes(filters: Filters, limit: int) -> list[tuple[Card, Card]]:

@@ -1,0 +1,138 @@
+"""The briefing: `wake_up`, a session's start and the home page all show this one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from extraction.changes.classifying import tagger
+from extraction.learned.inputs import Turn
+from extraction.segmentation import split
+from memory.models import FactVersion, Form, believed_at
+from memoryproject.operations.recall.tenant_state import state_of
+from retrieval.briefing import candidates, neighbours, rules
+from retrieval.briefing.candidates import Candidate
+from retrieval.briefing.choice import RULES, SECTIONS, Choice, Entry, Section, choose
+from retrieval.briefing.sessions import Session, session_of
+from retrieval.facts import FactView, read_facts
+from retrieval.filters import Filters
+from retrieval.projects import in_project
+from retrieval.ranking.hits import MIDDLING_SCORE, Hit
+
+BUDGET, MAX_CHANGES = 20, 10
+MAX_TASK_SENTENCES = 8
+
+
+@dataclass(frozen=True)
+class Point:
+    section: Section
+    hit: Hit  # `best` is the fact; `content` has the sentence before it too, if it needs that
+    is_pinned: bool
+    due: datetime | None  # the day that a plan, a deadline or a birthday is about
+
+
+@dataclass(frozen=True)
+class Change:
+    before: FactView
+    after: FactView
+
+
+@dataclass(frozen=True)
+class Briefing:
+    points: list[Point]  # the worthiest first, so that any first few are a briefing too
+    last_session: Session | None
+    # Only `briefing` fills these in. Both have the latest first.
+    changes: Sequence[Change] = ()
+    dismissed: Sequence[FactView] = ()
+
+    @property
+    def sections(self) -> dict[Section, list[Point]]:
+        """In reading order, and only those that have something."""
+        each = {name: [p for p in self.points if p.section == name] for name in SECTIONS}
+        return {name: points for name, points in each.items() if points}
+
+
+def briefing(reader: Principal, project: str | None = None, *, budget: int = BUDGET) -> Briefing:
+    """What holds now in a project and everywhere; with no project, in all that may be read."""
+    with tenant_scope(reader.tenant_id):
+        filters = in_project(state_of(reader).present, project, everywhere=True)
+        filters = replace(filters, hides_archived=True)
+        said = _candidates(filters)
+        latest_first = sorted({c.pk: c for c in said}.values(), key=lambda c: c.order, reverse=True)
+        dismissed = [each.pk for each in latest_first if each.is_dismissed and each.holds]
+        facts = read_facts(filters, dismissed)
+        return replace(
+            _briefing(filters, said, budget),
+            changes=_changes(filters, latest_first),
+            dismissed=[facts[pk] for pk in dismissed if pk in facts],
+        )
+
+
+def briefing_of(filters: Filters, budget: int) -> Briefing:
+    """Runs inside the tenant's scope."""
+    return _briefing(filters, _candidates(filters), budget)
+
+
+def rules_for(filters: Filters, task: str, budget: int) -> list[Hit]:
+    """The standing rules that a task touches. Runs inside the tenant's scope."""
+    choice = _choose(filters, candidates.latest(filters, RULES))
+    standing = [entry for entry in choice.entries if entry.said.kind in RULES]
+    nearest = rules.touched(standing, task, _topics_of(task) if standing else [])[:budget]
+    scores = {entry.said.pk: 2 * MIDDLING_SCORE * cosine for entry, cosine in nearest}
+    hits = (point.hit for point in _points(filters, [entry for entry, _ in nearest], choice))
+    return [hit.plus("topic", scores[hit.best.pk]) for hit in hits]
+
+
+def _topics_of(task: str) -> list[bytes]:
+    sentences = [piece.text for piece in split(task) if piece.form == Form.SENTENCE] or [task]
+    return [tag.topic for tag in tagger.get().tag(Turn(sentences[:MAX_TASK_SENTENCES]))]
+
+
+def _candidates(filters: Filters) -> list[Candidate]:
+    each = candidates.latest, candidates.singled_out, candidates.recent
+    return [candidate for read in each for candidate in read(filters)]
+
+
+def _choose(filters: Filters, said: list[Candidate]) -> Choice:
+    return choose(said, filters.moment.astimezone(filters.reader.zone), filters.reader.author)
+
+
+def _briefing(filters: Filters, said: list[Candidate], budget: int) -> Briefing:
+    choice = _choose(filters, said)
+    # Some will turn out to be another's context, and need no place of their own.
+    points = _points(filters, choice.entries[: budget + budget // 4 + 1], choice)[:budget]
+    return Briefing(points, choice.last and session_of(filters, choice.last))
+
+
+def _points(filters: Filters, entries: Sequence[Entry], choice: Choice) -> list[Point]:
+    """In the order given. No sentence is shown twice."""
+    facts = read_facts(filters, [entry.said.pk for entry in entries])
+    unclear = [pk for pk, fact in facts.items() if neighbours.needs_context(fact.text)]
+    before = neighbours.said_before(filters, unclear)
+    pinned = {entry.said.pk for entry in entries if entry.said.is_pinned}
+    points: list[Point] = []
+    shown: set[int] = set()
+    for entry in entries:
+        if (fact := facts.get(entry.said.pk)) is None or fact.pk in shown:
+            continue
+        status = fact.status_at(filters.moment)
+        hit = Hit(fact, [fact], status, 0, {entry.section: 1}, section=entry.section)
+        context = before.get(fact.pk)
+        is_fit = context and context.pk not in shown | pinned | choice.left_out
+        if context and is_fit and context.episode_id == fact.episode_id:
+            hit = replace(hit, excerpt=[context, fact])
+        shown |= {each.pk for each in hit.excerpt}
+        points.append(Point(entry.section, hit, entry.said.is_pinned, entry.due))
+    return points
+
+
+def _changes(filters: Filters, latest_first: Sequence[Candidate]) -> list[Change]:
+    news = [each.pk for each in latest_first if each.is_change][: 2 * MAX_CHANGES]
+    later = read_facts(filters, news)
+    replaced = FactVersion.objects.filter(believed_at(filters.known_at), superseded_by__in=later)
+    last_ones = replaced.order_by("superseded_by_id", "-valid_from").distinct("superseded_by_id")
+    before = dict(last_ones.values_list("superseded_by_id", "fact_id"))
+    earlier = read_facts(filters, before.values())
+    pairs = [Change(earlier[before[pk]], later[pk]) for pk in news if before.get(pk) in earlier]
+    return pairs[:MAX_CHANGES]

@@ -1,0 +1,195 @@
+"""The sentences that a briefing chooses from: a fixed number of each kind, however many exist."""
+
+from base64 import b64decode
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from accounts import prepared
+from accounts.principal import EVERYWHERE, Trust
+from memory.kinds import Kind
+from memory.models import Mark
+from retrieval.filters import Filters
+from retrieval.lessons import SOURCE_TYPE as PROCEDURE
+from retrieval.ranking.small_scope import narrowed
+
+# How many of each kind are read, the latest first.
+LATEST = {
+    Kind.RULE: 600,
+    Kind.GLOBAL_RULE: 100,
+    Kind.PROFILE: 400,
+    Kind.DECISION: 150,
+    Kind.STATE: 150,
+    Kind.TASK: 100,
+    Kind.PLAN: 100,
+    Kind.DONE: 100,
+    Kind.EVENT: 100,
+}
+MAX_NAMED = 200  # of the facts that are marked, and again of those that are tagged `persona`
+MAX_PASSAGES = 30
+
+
+@dataclass(slots=True)
+class Candidate:
+    pk: int
+    text: str
+    kind: str  # blank if the tagger has not read it
+    confidence: float
+    topic: str  # in base64, or blank
+    said_at: datetime
+    speaker: str  # in lower case
+    author: str
+    trust: int
+    thread: str
+    thread_key: int
+    position: int
+    holds: bool = True
+    is_doubted: bool = False  # A later sentence may have replaced it.
+    is_change: bool = False  # It has replaced an earlier one.
+    planned_for: datetime | None = None
+    is_persona: bool = False
+    mark: str = ""
+
+    @property
+    def order(self) -> tuple[datetime, int, int]:
+        return self.said_at, self.position, self.pk
+
+    @property
+    def is_reply(self) -> bool:
+        return self.speaker == "assistant" and bool(self.thread)
+
+    @property
+    def is_external(self) -> bool:
+        return self.trust == Trust.EXTERNAL
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.mark == Mark.Choice.PINNED
+
+    @property
+    def is_dismissed(self) -> bool:
+        return self.mark == Mark.Choice.DISMISSED
+
+
+def topics_of(candidates: Sequence[Candidate]) -> NDArray[np.float32]:
+    """A unit vector for each, or zeros for one that has no topic."""
+    return unit_rows([b64decode(candidate.topic) for candidate in candidates])
+
+
+def unit_rows(topics: Sequence[bytes]) -> NDArray[np.float32]:
+    width = max(map(len, topics), default=0) or 1
+    levels = np.frombuffer(b"".join(topic.ljust(width, b"\0") for topic in topics), np.int8)
+    rows = levels.reshape(-1, width).astype(np.float32)
+    unit: NDArray[np.float32] = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1)
+    return unit
+
+
+def latest(filters: Filters, kinds: Collection[Kind] = LATEST) -> list[Candidate]:
+    """Those that have ended are among them, since they still show that earlier ones have."""
+    projects = _projects(filters)
+    own = "AND project = wanted.project" if projects else ""
+    wanted = [(kind, project) for kind in kinds for project in projects or [""]]
+    of_kind = f"""SELECT fact_id AS id, said_at FROM memory_classification
+                  WHERE tenant_id = %(tenant)s AND kind = wanted.kind AND NOT topic = '' {own}
+                    AND said_at <= %(said_by)s ORDER BY said_at DESC"""
+    found = _read(
+        filters,
+        f"""SELECT found.* FROM unnest(%(kinds)s::text[], %(places)s::text[], %(limits)s::int[])
+                AS wanted (kind, project, most),
+            LATERAL ({_select(filters, of_kind)}
+                     ORDER BY named.said_at DESC LIMIT wanted.most) found
+        """,
+        kinds=[kind.value for kind, _ in wanted],
+        places=[project for _, project in wanted],
+        limits=prepared.array(LATEST[kind] for kind, _ in wanted),
+    )
+    if not filters.everywhere or not filters.everywhere.sources:
+        return found
+    return found + _read(
+        filters, _select(filters, _facts_of("SELECT unnest(%(rule_sources)s::bigint[]) AS id"))
+    )
+
+
+def singled_out(filters: Filters) -> list[Candidate]:
+    """What is pinned or tagged `persona`, and the lessons that a person has made procedures."""
+    pinned = f"""SELECT DISTINCT fact_id AS id FROM memory_mark
+                 WHERE tenant_id = %(tenant)s AND choice = '{Mark.Choice.PINNED}'"""
+    tagged = _facts_of(
+        f"""SELECT id FROM memory_source WHERE tenant_id = %(tenant)s
+            AND (tags @> '{{persona}}'::text[] OR type = '{PROCEDURE}')"""
+    )
+    each = (
+        f"({_select(filters, named)} ORDER BY named.id DESC LIMIT {MAX_NAMED})"
+        for named in (pinned, tagged)
+    )
+    return _read(filters, " UNION ALL ".join(each))
+
+
+def recent(filters: Filters) -> list[Candidate]:
+    """The latest passages, whether or not the tagger has read them."""
+    filters = narrowed(filters)
+    few = filters.counts("passage.id") if filters.few is not None else "true"
+    facts = f"""SELECT unnest(fact_ids) AS id FROM (
+                    SELECT fact_ids FROM retrieval_passage passage
+                    WHERE {few} AND t_ref <= %(said_by)s AND {filters.admits_passage("passage")}
+                    ORDER BY t_ref DESC LIMIT {MAX_PASSAGES}
+                ) recent"""
+    return _read(filters, _select(filters, facts))
+
+
+def _projects(filters: Filters) -> list[str]:
+    """Those to read one by one, or none if the whole tenant is in view."""
+    if filters.project:
+        return [filters.project, *([EVERYWHERE] if filters.everywhere else [])]
+    return sorted(filters.reader.projects or ())
+
+
+def _facts_of(sources: str) -> str:
+    return f"""SELECT DISTINCT own.id FROM ({sources}) chosen,
+        LATERAL (SELECT id FROM memory_episode WHERE source_id = chosen.id OFFSET 0) revision,
+        LATERAL (SELECT id FROM memory_fact WHERE episode_id = revision.id OFFSET 0) own"""
+
+
+def _select(filters: Filters, named: str) -> str:
+    """The fields of a `Candidate`, for those of the facts that the filters admit."""
+    return f"""
+        SELECT fact.id, fact.text,
+               CASE WHEN source.type = '{PROCEDURE}' AND source.trust = {Trust.OPERATOR.value}
+                    THEN '{Kind.RULE}' ELSE coalesce(tag.kind, '') END,
+               coalesce(tag.confidence, 1), coalesce(tag.topic, ''),
+               episode.t_ref, lower(episode.speaker), episode.author, source.trust,
+               source.thread, episode.thread_key, episode.position,
+               coalesce(version.valid_to > greatest(%(moment)s, version.valid_from), true),
+               version.maybe_superseded_by_id IS NOT NULL,
+               EXISTS (SELECT FROM memory_factversion older WHERE older.superseded_by_id = fact.id
+                       AND older.known_from <= %(known_at)s
+                       AND coalesce(older.known_to > %(known_at)s, true) OFFSET 0),
+               CASE WHEN version.valid_from > episode.t_ref THEN version.valid_from
+                    ELSE coalesce(version.planned_for, tag.planned_for) END,
+               'persona' = ANY(source.tags),
+               coalesce((SELECT choice FROM memory_mark WHERE fact_id = fact.id
+                         AND known_from <= %(known_at)s ORDER BY id + 0 DESC LIMIT 1), '')
+        FROM ({named} OFFSET 0) named
+             LEFT JOIN LATERAL (SELECT * FROM memory_classification
+                                WHERE fact_id = named.id OFFSET 0) tag ON true,
+             LATERAL (SELECT * FROM memory_factversion WHERE fact_id = named.id OFFSET 0) version,
+             LATERAL (SELECT id, text, episode_id FROM memory_fact
+                      WHERE id = named.id OFFSET 0) fact,
+             LATERAL (SELECT source_id, t_ref, speaker, author, thread_key, position
+                      FROM memory_episode WHERE id = fact.episode_id OFFSET 0) episode,
+             LATERAL (SELECT * FROM memory_source WHERE id = episode.source_id OFFSET 0) source
+        WHERE {filters.admits_version("version")} AND {filters.admits_origin("source")}
+          AND episode.t_ref <= %(said_by)s
+    """
+
+
+def _read(filters: Filters, statement: str, **parameters: object) -> list[Candidate]:
+    # With `valid_at`, what was true then counts whenever it was said.
+    said_by = max(filters.known_at, filters.moment) if filters.valid_at else filters.moment
+    times = {"moment": filters.moment, "said_by": said_by}
+    return [
+        Candidate(*row) for row in prepared.rows(statement, filters.parameters | times | parameters)
+    ]
