@@ -50,10 +50,10 @@ def _round(session: Session, number: int) -> dict[str, float]:
     before = _settled_processor_time()
     _, stop = session.hook("Stop")
     work = _settled_processor_time() - before
-    # Another session each time, since none is shown the same thing twice.
     asking = Session(session.hook_command, session.env, session.folder)
-    asking.hook("SessionStart", source="clear")
+    asking.hook("SessionStart")
     _settled_processor_time()
+    # The start has shown the rule, so that is struck from the session's record.
     for shown in Path(session.env["MEMORY_DATA_DIR"]).glob("hooks/*/sessions/*.shown"):
         shown.unlink()
     output, prompt = asking.hook(
