@@ -1,15 +1,9 @@
 """Every failure that a caller can be told about, each with a stable `kind`."""
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
-from typing_extensions import TypedDict
-
-
-class ErrorReply(TypedDict):
-    error: str
-    kind: str
-    guidance: str
-    retryable: bool
+if TYPE_CHECKING:
+    from accounts.error_reply import ErrorReply
 
 
 class Failure(Exception):
@@ -30,7 +24,7 @@ class Failure(Exception):
     def exit_code(self) -> int:
         return 2 if self.http_status < 500 else 1
 
-    def reply(self) -> ErrorReply:
+    def reply(self) -> "ErrorReply":
         return {
             "error": str(self),
             "kind": self.kind,

@@ -4,7 +4,7 @@ from typing import Any
 
 from drf_spectacular.utils import OpenApiResponse
 
-from accounts.errors import ErrorReply
+from accounts.error_reply import ErrorReply
 from memoryproject.operations.framework.schemas import Schema, portable_schema
 
 BINARY = {"type": "string", "format": "binary"}

@@ -9,7 +9,8 @@ from typing import Any
 
 from django.conf import settings
 
-from accounts.errors import ErrorReply, Failure
+from accounts.error_reply import ErrorReply
+from accounts.errors import Failure
 from accounts.principal import Principal
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.framework.replies import compact_json

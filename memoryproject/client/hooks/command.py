@@ -4,6 +4,7 @@ It reads the host's JSON on standard input, and always exits 0.
 """
 
 import argparse
+import gc
 import json
 import os
 import signal
@@ -29,6 +30,7 @@ def main(arguments: list[str]) -> None:
             # Unbuffered, or a host that has stopped listening would make the exit itself fail.
             with suppress(OSError):
                 os.write(descriptor, f"{json.dumps(said)}\n".encode())
+    gc.freeze()  # The host would also wait for the interpreter's last collection.
 
 
 def as_failure(error: Exception) -> Failure:

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ConfigDict
 from pydantic.alias_generators import to_camel
 
-from accounts.errors import ErrorReply, Failure
+from accounts.error_reply import ErrorReply
+from accounts.errors import Failure
 from accounts.principal import Principal
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.framework.schemas import Schema

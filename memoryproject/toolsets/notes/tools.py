@@ -5,7 +5,8 @@ from typing import Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from accounts.errors import ErrorReply, Failure
+from accounts.error_reply import ErrorReply
+from accounts.errors import Failure
 from accounts.principal import Principal
 from memoryproject.operations.framework.arguments import Arguments, Label, Text
 from memoryproject.operations.framework.declaration import operation

@@ -114,7 +114,7 @@ def test_a_hook_imports_next_to_nothing(installation, away):
     _, imports = hook(installation, "PreToolUse", env=away | {"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
     assert "memoryproject" in loaded
-    assert not loaded & {"django", "httpx2", "pydantic", "rich", "extraction", "memory"}
+    assert not loaded & {"django", "httpx2", "inspect", "rich", "extraction", "memory"}
 
 
 def test_a_server_that_never_answers_does_not_hold_the_host(installation):
