@@ -14,6 +14,7 @@ from extraction.voices import is_document
 from memory import ids, plans
 from memory.kinds import Kind
 from memory.models import Classification, Fact, Form, Observation
+from retrieval.language import is_foreign
 from retrieval.lazy_model import LazyModel
 
 # Probabilities. The first two are low, since they only decide what the judge gets to see.
@@ -42,10 +43,8 @@ class Turns:
 
 
 def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
-    """Each run is in reading order, and of one episode. Rows and documents are not talk."""
-    talk = (
-        [fact for fact in run if fact.form != Form.ROW and not is_document(fact)] for run in runs
-    )
+    """Each run is in reading order, and of one episode."""
+    talk = ([fact for fact in run if _is_talk(fact)] for run in runs)
     sections = [list(own) for run in talk for _, own in groupby(run, lambda fact: fact.heading)]
     before = said_before([facts[0].pk for facts in sections]) if sections else {}
     observed = Observation.objects.filter(episode__in={facts[0].episode_id for facts in sections})
@@ -55,6 +54,11 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
 
 def is_pasted(classification: Classification) -> bool:
     return classification.kind == Kind.PASTED and classification.confidence >= MIN_PASTED
+
+
+def _is_talk(fact: Fact) -> bool:
+    """The models know only English, and would guess at anything else."""
+    return fact.form != Form.ROW and not is_document(fact) and not is_foreign(fact.text)
 
 
 def _turn(facts: list[Fact], before: str) -> Turn:

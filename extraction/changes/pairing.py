@@ -18,9 +18,9 @@ from memory.judgements.rivals import sharing_a_slot
 from memory.kinds import Kind
 from memory.models import Classification, Fact, Judgement
 
-MIN_COSINE = 0.5  # of two topics
+MIN_COSINE = 0.25  # of two topics
 MAX_NEAR = 24  # sentences that are looked up for each new one
-MAX_PAIRS = 4  # that a new sentence makes with earlier ones, and again with later ones
+MAX_PAIRS = 3  # that a new sentence makes with earlier ones, and again with later ones
 _FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
 
 
