@@ -1,1 +1,1 @@
-"""Small models that read prose: a tagger, a judge and a reader. See docs/models.md."""
+"""Small models that read prose: a tagger, a judge and a reader. See docs/changes.md."""
