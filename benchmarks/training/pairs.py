@@ -2,7 +2,9 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
+from os import cpu_count
 
 import numpy as np
 import torch
@@ -29,9 +31,10 @@ def grouped(examples: Examples) -> list[tuple[Pair, int]]:
 def labelled(examples: Examples, tagger: Tagger) -> list[tuple[Pair, int]]:
     """A history gives the pairs that the tagger would bring to the judge, and its changes."""
     found = grouped(examples)
-    for history in examples.histories:
-        related = relations_in(history)
-        brought = dict.fromkeys(pair for pair, _ in candidates(history, tagger))
+    with ThreadPoolExecutor(cpu_count()) as threads:
+        nearest = threads.map(lambda history: [*candidates(history, tagger)], examples.histories)
+    for history, near in zip(examples.histories, nearest, strict=True):
+        related, brought = relations_in(history), dict.fromkeys(pair for pair, _ in near)
         stated = {(old, new): None for new in history.said for old in new.relations}
         found += [
             ((earlier.sentence, later.sentence), how)

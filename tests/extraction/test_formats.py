@@ -165,7 +165,7 @@ def test_dates_that_read_both_ways_are_kept_and_named():
     ("text", "encoding"),
     [
         ("Café", "cp1252"),
-        ("# Größe\n\nGröße\n\näöü\n", "cp1252"),
+        ("# können\n\nmüssen, können\n\näöüß\n", "cp1252"),
         ("Smørrebrød på Ærø – £5, “très” bon", "cp1252"),
         ("Spotkanie zostało przełożone na piątek.", "cp1250"),
         ("Встреча перенесена на пятницу.", "cp1251"),
