@@ -94,7 +94,9 @@ def main() -> None:
         owner = store(history)
         for kind in Job.Kind:
             began = time.process_time()
-            if errors := runner.run_now(owner.tenant_id, jobs.waiting(owner.tenant_id).filter(kind=kind)):
+            if errors := runner.run_now(
+                owner.tenant_id, jobs.waiting(owner.tenant_id).filter(kind=kind)
+            ):
                 raise SystemExit(errors[0])
             seconds[kind] += time.process_time() - began
         seen += outcomes(history, owner)

@@ -9,10 +9,8 @@ from memory.clock import Write
 from memory.models import Claim, Fact, Misreading
 
 LONGEST_KEY = 200  # in characters, to fit an index entry
-_GIST = (
-    *("fact_id", "topic", "subject_key", "value_key"),
-    *("stance", "exclusive", "starts", "stated_end"),
-)
+# Not `stated_end`, which an erasure may have set to keep the claim ended.
+_GIST = ("fact_id", "topic", "subject_key", "value_key", "stance", "exclusive", "starts")
 
 
 def record(
