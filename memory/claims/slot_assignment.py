@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.models import Q
 
 from accounts.principal import Principal
-from memory.claims.timeline import Entry, start_among
+from memory.claims.timeline import Entry, start_among, threatens
 from memory.claims.timeline_inputs import entries
 from memory.models import Claim, ClaimVersion
 
@@ -58,7 +58,7 @@ def as_stored(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]
 
 
 def later_rivals(reader: Principal, fact_id: int, *, until: datetime) -> set[int]:
-    """The facts that contradict one of this fact's claims, from its start until that moment."""
+    """The facts that could end or dispute one of this fact's claims by that moment."""
     claims = Claim.objects.filter(fact=fact_id, misreadings=None)
     rivals = set()
     for own in as_stored(reader, list(claims.values_list("pk", flat=True))).values():
@@ -66,9 +66,9 @@ def later_rivals(reader: Principal, fact_id: int, *, until: datetime) -> set[int
         versions = ClaimVersion.objects.filter(
             alike, slot=own.slot, known_to=None, valid_from__range=(own.start, until)
         )
-        others = entries(reader, list(versions.values_list("claim", flat=True))).values()
-        rivals |= {other.fact for other in others if other.position.contradicts(own.position)}
-    return rivals - {fact_id}
+        others = as_stored(reader, list(versions.values_list("claim", flat=True))).values()
+        rivals |= {other.fact for other in others if threatens(other, own)}
+    return rivals
 
 
 def _stored_spots(claim_ids: Collection[int]) -> dict[int, Spot]:

@@ -98,6 +98,14 @@ def start_among(entry: Entry, others: Iterable[Entry]) -> datetime:
     return latest if late else entry.start
 
 
+def threatens(rival: Entry, entry: Entry) -> bool:
+    """Whether a claim that starts no earlier could end this one, or be in conflict with it."""
+    is_earlier_turn = rival.thread == entry.thread and rival.turn < entry.turn
+    has_lost = is_earlier_turn or rival.value in entry.overrules
+    is_corrected = rival.start == entry.start and has_lost and _replaces(entry, rival)
+    return rival.own_end != rival.start and _opposes(rival, entry) and not is_corrected
+
+
 def lay_out(entries: Iterable[Entry]) -> Timeline:
     ordered = sorted(entries, key=lambda e: (e.start, e.position.denies, e.name))
     timeline = Timeline({entry.id: Outcome(entry.own_end) for entry in ordered})

@@ -70,6 +70,14 @@ def test_reinstating_what_holds_changes_nothing(owner):
     assert explained(owner, fact)["history"] == before
 
 
+def test_reinstating_a_later_turn_does_not_revive_the_one_that_it_corrected(owner):
+    oslo, graz = (fact_id(owner, f"Dana lives in {c}.", thread="chat") for c in ("Oslo", "Graz"))
+    owner.call("invalidate", fact_id=graz, reason="Misheard.", t_invalid="2020-01-01")
+    assert statuses(owner, oslo, graz) == ["current", "past"]
+    reinstate(owner, graz)
+    assert statuses(owner, oslo, graz) == ["past", "current"]
+
+
 def test_a_fact_whose_successor_was_erased_can_be_reinstated(owner):
     oslo, graz = moves(owner, "Oslo", "Graz")
     owner.call("erase", fact_id=graz, confirmed=True)
