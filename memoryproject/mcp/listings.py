@@ -52,7 +52,7 @@ LISTINGS = {
         query="One plain question.",
         project='Omit it for the current project and what holds everywhere; "*" searches all.',
         view_mode="wake_up: a briefing to start work with, needs no query. timeline: how "
-        "something changed.",
+        "something changed. rules: the standing rules for the task in query.",
         budget="The most items.",
         max_tokens="",
         valid_at="What was true then (ISO 8601).",

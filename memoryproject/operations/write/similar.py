@@ -33,7 +33,7 @@ def quotes(facts: Iterable[Fact]) -> list[Quote]:
 
 
 def may_replace(reader: Principal, draft: Draft, episode: Episode) -> list[Quote]:
-    """The current facts that a new note could name in `replaces`."""
+    """The facts and plans that still stand, and that a new note could name in `replaces`."""
     if len(draft.content) > LONGEST_NOTE:
         return []
     with tenant_scope(reader.tenant_id):
@@ -43,7 +43,7 @@ def may_replace(reader: Principal, draft: Draft, episode: Episode) -> list[Quote
         scored = [
             (alike.likeness - PASSING * (not alike.may_last), alike.fact)
             for alike in facts_like(filters, draft.content, meaning)
-            if alike.fact.status_at(filters.moment) in ("current", "conflicting")
+            if alike.fact.status_at(filters.moment) != "past"
             and alike.fact.t_ref <= episode.t_ref
             and alike.fact.text not in draft.content
             and alike.fact.episode_id != episode.public_id

@@ -74,6 +74,12 @@ def test_similar_is_found_by_meaning_and_asks_no_other_model(owner):
     assert similar(owner, "The glaze cracked in the kiln.") == []
 
 
+def test_a_plan_that_is_yet_to_come_can_be_replaced_too(owner):
+    plan = "My dentist appointment is next Friday at 3pm."
+    owner.remember(plan, speaker="user")
+    assert similar(owner, "The dentist moved my appointment to Monday.") == [plan]
+
+
 def test_similar_has_only_what_the_note_could_replace(owner):
     note = "The staging API listens on port {}."
     owner.ingest(note.format(1), project="other")
