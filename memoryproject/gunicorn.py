@@ -14,6 +14,7 @@ from typing import Any
 
 from uvicorn_worker import UvicornWorker
 
+from memoryproject.server import lifeline
 from memoryproject.server.logs import Formatter
 from memoryproject.settings import EMBEDDED, SHUTDOWN_GRACE_SECONDS
 
@@ -46,6 +47,10 @@ def on_starting(server: Any) -> None:
     os.environ[METRICS_DIR] = _new_metrics_folder()
     for handler in server.log.error_log.handlers:
         handler.setFormatter(Formatter(plain=sys.stderr.isatty()))
+
+
+def when_ready(server: object) -> None:
+    lifeline.follow()
 
 
 def _allow_many_connections() -> None:
@@ -96,6 +101,7 @@ def post_worker_init(worker: object) -> None:
         _while_working.enter_context(answering_hooks())
     # uvicorn raises the signal again once it has stopped. Dying of it would skip `atexit`.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    lifeline.follow()
 
 
 def worker_exit(server: object, worker: object) -> None:

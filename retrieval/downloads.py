@@ -6,13 +6,16 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
+from typing import TypeVar
 
 from django.conf import settings
 
 from accounts.errors import Unavailable
+from retrieval import damage
 
 logger = logging.getLogger(__name__)
 NOT_DOWNLOADED = "it has not been downloaded yet"
@@ -22,7 +25,11 @@ REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
 }
+Loaded = TypeVar("Loaded")
+
 _forbidden = False
+# While a model loads: the folders that it has asked for, and how to rid each of damaged files.
+_asked_for: ContextVar[dict[Path, Callable[[Path], bool]]] = ContextVar("asked_for")
 
 
 def forbid() -> None:
@@ -30,6 +37,22 @@ def forbid() -> None:
     global _forbidden
     _forbidden = True
     os.environ["HF_HUB_OFFLINE"] = "1"  # For libraries that fetch by themselves.
+
+
+def mending(load: Callable[[], Loaded]) -> Loaded:
+    """If loading fails and a downloaded file is damaged, fetches it anew and loads once more."""
+    asked_for: dict[Path, Callable[[Path], bool]] = {}
+    token = _asked_for.set(asked_for)
+    try:
+        return load()
+    except Exception:
+        damaged = [] if _forbidden else [at for at, discard in asked_for.items() if discard(at)]
+        if not damaged:
+            raise
+    finally:
+        _asked_for.reset(token)
+    logger.warning("A file in %s was damaged, and is being downloaded again.", damaged[0])
+    return load()
 
 
 def _require_leave() -> None:
@@ -45,13 +68,22 @@ def _announce(text: str) -> None:
         logger.info(text)
 
 
+def hub_cache(model: str) -> Path:
+    """The folder to give a library that fetches this Hugging Face model by itself."""
+    _asked_for.get({})[_folder_of(model)] = damage.discard_from_hub_model
+    return _folder_of(model).parent
+
+
+def _folder_of(model: str) -> Path:
+    return Path(settings.CACHE_DIR, "models", f"models--{model.replace('/', '--')}")
+
+
 def hub_file(model: str, name: str) -> Path:
     """A file of a Hugging Face model. `model` may also be a folder on this machine."""
     if Path(model).is_dir():
         return Path(model, name)
-    cache: Path = settings.CACHE_DIR / "models"
     # The cache's layout is documented, and the hub's client takes longer to import than a model.
-    own = cache / f"models--{model.replace('/', '--')}"
+    cache, own = hub_cache(model), _folder_of(model)
     with suppress(OSError):
         revision = REVISIONS.get(model) or (own / "refs/main").read_text().strip()
         if (cached := own / "snapshots" / revision / name).is_file():
@@ -69,7 +101,9 @@ def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) ->
     With `data_only` they are noarch packages, unpacked as they are and without what they need.
     """
     prefix: Path = settings.CACHE_DIR / name
-    complete = prefix / ".complete"
+    complete = prefix / damage.COMPLETE
+    if data_only:
+        _asked_for.get({})[prefix] = damage.discard_package
     if complete.exists():
         return prefix
     _require_leave()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from accounts.errors import Unavailable
+from retrieval import downloads
 
 logger = logging.getLogger(__name__)
 Model = TypeVar("Model")
@@ -66,7 +67,7 @@ class LazyModel(Generic[Model]):
         if not self._wanted():
             return
         try:
-            self._model = self._load()
+            self._model = downloads.mending(self._load)
         except Exception as error:  # Hubs, runtimes and file systems each fail in their own way.
             cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
             self._retry_at = time.monotonic() + RETRY_SECONDS

@@ -8,11 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from extraction.names.spans import Span
 from memory.entities.names import type_key
 from memory.redaction import MARK
+from retrieval.downloads import hub_cache
 
 BATCH = 16
 _WORD = re.compile(r"\w+(?:[-_]\w+)*|\S")  # as GLiNER counts them
@@ -99,7 +98,7 @@ def load(name: str) -> Extractor:
     if name.startswith("/") and not Path(name).is_dir():
         raise FileNotFoundError("there is no such folder")
     loader = _zero_shot if _is_gliner(name) else _token_classifier
-    options = {"cache_dir": settings.CACHE_DIR / "models"}
+    options = {"cache_dir": hub_cache(name)}
     try:
         return loader(name, **options, local_files_only=True)
     except (OSError, ValueError):

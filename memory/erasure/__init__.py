@@ -9,7 +9,7 @@ from memory import lifecycle, tables
 from memory.claims.fact_versions import recompute_versions
 from memory.claims.regrouping import regrouping
 from memory.clock import Write
-from memory.erasure import names, rewording, timelines, tombstones, wording
+from memory.erasure import lock, names, rewording, timelines, tombstones, wording
 from memory.erasure.extent import Extent
 from memory.models import (
     Claim,
@@ -27,6 +27,7 @@ from memory.models import (
 def begin(write: Write) -> None:
     """Lets this write, and no other, delete and edit history."""
     actor = write.actor
+    lock.take_to_erase(actor.tenant_id)
     Ledger.objects.create(tenant_id=actor.tenant_id, kind=Ledger.Kind.ERASURE, author=actor.author)
 
 

@@ -6,13 +6,14 @@ import os
 import pwd
 import re
 import shutil
+import stat
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from accounts.errors import Unavailable
+from accounts.errors import Misconfigured, Unavailable
 
 SUPERUSER = "postgres"
 ROLE = DATABASE = "memory"
@@ -72,6 +73,18 @@ class Folder:
         with suppress(KeyError):
             return pwd.getpwnam("postgres")
         return pwd.getpwnam("nobody")
+
+    def make_private(self, path: Path) -> None:
+        """A folder for PostgreSQL alone. Whoever can enter the socket's can use the database."""
+        account = self.account()
+        path.mkdir(mode=0o700, exist_ok=True)
+        found = path.lstat()
+        owners = {os.geteuid(), account.pw_uid} if account else {os.geteuid()}
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid not in owners:
+            raise Misconfigured(f"MEMORY_DATA_DIR: {path} belongs to someone else.")
+        path.chmod(0o700)
+        if account:
+            os.chown(path, account.pw_uid, account.pw_gid)
 
     def process_options(self) -> dict[str, Any]:
         """For `subprocess`, to run one of PostgreSQL's programs untouched by our environment."""

@@ -29,7 +29,7 @@ from django_q.tasks import async_task
 from accounts.errors import Unavailable
 from memoryproject.operations.framework.errors import DATABASE_TROUBLE, translate_errors
 from memoryproject.operations.jobs import jobs
-from memoryproject.server import store
+from memoryproject.server import lifeline, store
 
 logger = logging.getLogger(__name__)
 LOOK_SECONDS = 0.5
@@ -47,6 +47,7 @@ def run() -> None:
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
+    lifeline.follow()
     while not stopping.is_set():
         with _cluster() as has_ended:
             _watch(has_ended, stopping)
@@ -102,6 +103,7 @@ def _queue_sweep() -> None:
     """Sweeps are tasks too, so a healthy cluster beats even when it has nothing to do."""
     try:
         with translate_errors():
+            store.keep_installed()
             store.open_store()
             async_task(SWEEP)
     except Unavailable:

@@ -1,7 +1,6 @@
 """The embedded PostgreSQL: installed, initialised and started by whichever process comes first."""
 
 import fcntl
-import os
 import shutil
 import stat
 import subprocess
@@ -33,6 +32,7 @@ def attach(folder: Folder) -> None:
     """Returns once the server answers. It then runs for at least as long as this process."""
     if folder not in _leases:
         _leases[folder] = folder.lock("clients", fcntl.LOCK_SH)
+    programs()  # Even a running server needs its libraries, and the cache may have been deleted.
     with folder.lock("start"):
         if vacancy := folder.try_lock("watcher"):
             with vacancy:
@@ -59,7 +59,7 @@ def detach(folder: Folder) -> None:
 def _prepare(folder: Folder) -> None:
     _require_reachable(folder, "MEMORY_DATA_DIR", folder.path)
     _require_reachable(folder, "MEMORY_CACHE_DIR", programs())
-    _make_private(folder, folder.sockets)
+    folder.make_private(folder.sockets)
     if not folder.cluster.exists():
         _initialise(folder)
     written_by = (folder.cluster / "PG_VERSION").read_text().strip()
@@ -85,24 +85,11 @@ def _require_reachable(folder: Folder, setting: str, path: Path) -> None:
         )
 
 
-def _make_private(folder: Folder, path: Path) -> None:
-    """Whoever can enter the socket's folder can use the database."""
-    account = folder.account()
-    path.mkdir(mode=0o700, exist_ok=True)
-    found = path.lstat()
-    owners = {os.geteuid(), account.pw_uid} if account else {os.geteuid()}
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid not in owners:
-        raise Misconfigured(f"MEMORY_DATA_DIR: {path} belongs to someone else.")
-    path.chmod(0o700)
-    if account:
-        os.chown(path, account.pw_uid, account.pw_gid)
-
-
 def _initialise(folder: Folder) -> None:
     """Built aside and renamed, so that an interrupted start leaves no half-made cluster."""
     draft = folder.path / "postgres.new"
     shutil.rmtree(draft, ignore_errors=True)
-    _make_private(folder, draft)
+    folder.make_private(draft)
     command = [str(programs() / "initdb"), "-D", str(draft), "-U", SUPERUSER, "--auth=trust"]
     command += ["--encoding=UTF8", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
     done = subprocess.run(command, capture_output=True, text=True, **folder.process_options())

@@ -27,6 +27,12 @@ def start() -> None:
         postgres.attach(Folder(settings.DATA_DIR))
 
 
+def keep_installed() -> None:
+    """For a process that runs for long: the cache folder may be deleted under it."""
+    if settings.EMBEDDED:
+        postgres.programs()
+
+
 def open_store(*, migrate: bool = False) -> None:
     """Free after the first time. An embedded store migrates itself; another only when asked."""
     if store_is_open.is_set():

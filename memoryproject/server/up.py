@@ -10,7 +10,7 @@ import threading
 from django.conf import settings
 
 from accounts.errors import Misconfigured
-from memoryproject.server import forking
+from memoryproject.server import forking, lifeline
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,11 @@ def supervise(listener: socket.socket) -> None:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             return subprocess.Popen(
-                commands[name], pass_fds=shared, stdout=sys.stderr, env=forking.environment()
+                commands[name],
+                pass_fds=shared,
+                stdin=subprocess.PIPE,
+                stdout=sys.stderr,
+                env=forking.environment() | {lifeline.VARIABLE: "1"},
             )
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -55,6 +59,7 @@ def supervise(listener: socket.socket) -> None:
         for name, child in children.items():
             if child.poll() is not None:
                 logger.error("The %s exited with %s; starting it again.", name, child.returncode)
+                child.communicate()  # Closes its input, which stops the forks that it left.
                 children[name] = start(name)
     for child in children.values():
         child.terminate()

@@ -40,6 +40,9 @@ def watch(folder: Folder, programs: Path, own_lock: int) -> None:
     while folder.cluster.exists() and time.monotonic() - last_alive < GIVE_UP_SECONDS:
         if server is None or not _is_alive(server):
             server = _adopt(folder) or _start(folder, programs)
+        elif _has_lost_its_socket(folder, server):
+            _stop(server)  # It makes a socket only as it starts.
+            last_alive = time.monotonic()
         elif time.time() - server.create_time() > 2:
             last_alive = time.monotonic()
         time.sleep(POLL_SECONDS)
@@ -68,7 +71,18 @@ def _adopt(folder: Folder) -> psutil.Process | None:
     return None
 
 
+def _has_lost_its_socket(folder: Folder, server: psutil.Process) -> bool:
+    """Once it has made the socket, it names the folder on the fifth line of its pid file."""
+    socket = folder.sockets / f".s.PGSQL.{PORT}"
+    with suppress(OSError, IndexError):
+        if not socket.exists():
+            lines = (folder.cluster / "postmaster.pid").read_text().splitlines()
+            return lines[0] == str(server.pid) and bool(lines[4]) and not socket.exists()
+    return False
+
+
 def _start(folder: Folder, programs: Path) -> psutil.Process:
+    folder.make_private(folder.sockets)
     command = [str(programs / "postgres"), "-D", str(folder.cluster), "-k", str(folder.sockets)]
     command += [f"--{name}={value}" for name, value in TUNING.items()]
     return psutil.Process(subprocess.Popen(command, **folder.process_options()).pid)

@@ -7,9 +7,8 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from django.conf import settings
 
-from retrieval.downloads import REVISIONS
+from retrieval.downloads import REVISIONS, hub_cache
 from retrieval.embedders import Recipe, Vectors, unit
 
 WINDOW_FILLED = 0.9  # The rest is for the prompt.
@@ -22,11 +21,10 @@ class TransformerEmbedder:
         except ImportError as error:
             raise ImportError("it needs `pip install 'memory-mcp[models]'`") from error
         self.recipe = recipe
-        cache = str(settings.CACHE_DIR / "models")
         load = partial(
             SentenceTransformer,
             recipe.model,
-            cache_folder=cache,
+            cache_folder=str(hub_cache(recipe.model)),
             revision=REVISIONS.get(recipe.model),
         )
         try:

@@ -105,7 +105,7 @@ def _cached(tenant_id: int, space: int, digests: Collection[UUID]) -> dict[UUID 
 
 
 def save(tenant_id: int, embedded: Embedded) -> None:
-    """Skips a passage that got its vector, or was erased, in the meantime."""
+    """Skips a passage that got its vector, or was erased, meanwhile. Call `between_erasures`."""
     rows = embedded.vectors
     with connection.cursor() as cursor:
         # The literals go as one text: the driver is slow to quote an array of them.

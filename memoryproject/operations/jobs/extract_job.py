@@ -14,6 +14,7 @@ from memory.batches import batches
 from memory.claims import recording
 from memory.claims.fact_versions import recompute_versions
 from memory.clock import writing
+from memory.erasure.lock import between_erasures
 from memory.judgements import recording as judgements
 from memory.models import Episode, Fact
 from memoryproject.models import Job
@@ -21,7 +22,7 @@ from memoryproject.operations.jobs import jobs
 
 
 def extract_facts(tenant: Principal, batch: list[Job]) -> None:
-    with tenant_scope(tenant.tenant_id):
+    with between_erasures(tenant.tenant_id):
         stored = {fact.pk: fact for fact in _facts([item for job in batch for item in job.items])}
         runs = [[stored[pk] for pk in job.items if pk in stored] for job in batch]
         said = claim_inputs.gather(tenant, runs)
@@ -57,7 +58,8 @@ def find_more_names(actor: Principal, episode: Episode, labels: Sequence[str]) -
             facts = _facts(batch)
         names = entity_linking.find_names(facts, labels)
         with writing(actor) as write:
-            entity_linking.record_links(write, facts, names, {})
+            left = set(Fact.objects.filter(pk__in=batch).values_list("pk", flat=True))
+            entity_linking.record_links(write, [f for f in facts if f.pk in left], names, {})
 
 
 def _facts(fact_ids: Collection[int]) -> list[Fact]:

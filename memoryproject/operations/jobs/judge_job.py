@@ -1,9 +1,9 @@
 """The judging job: asks the model which earlier sentences the new ones replace."""
 
 from accounts.principal import Principal
-from accounts.scope import tenant_scope
 from extraction.changes import judging, pairing
 from memory.clock import writing
+from memory.erasure.lock import between_erasures
 from memory.judgements import recording
 from memory.models import Judgement
 from memoryproject.models import Job
@@ -11,7 +11,7 @@ from memoryproject.operations.jobs import jobs, second_opinions
 
 
 def judge_facts(tenant: Principal, batch: list[Job]) -> None:
-    with tenant_scope(tenant.tenant_id):
+    with between_erasures(tenant.tenant_id):
         pairs = pairing.pairs_for([item for job in batch for item in job.items], judging.NAME)
     judgements = [judging.judgement_of(pair) for pair in pairs]
     maybes = [

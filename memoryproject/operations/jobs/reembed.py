@@ -17,6 +17,7 @@ from accounts.errors import Conflict, Misconfigured, Unavailable
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory.batches import batches
+from memory.erasure.lock import between_erasures
 from memoryproject.models import Job
 from memoryproject.operations.framework.errors import is_outage
 from memoryproject.operations.framework.replies import Reply, reply
@@ -127,7 +128,7 @@ def _fill(space: Space, model: Embedder, passage_ids: list[int], allowed: int) -
             space.save(update_fields=["failed"])
         _check(space, allowed)
         return 0
-    with tenant_scope(space.tenant_id):
+    with between_erasures(space.tenant_id):
         vectors.save(space.tenant_id, embedded)
     return len(embedded.vectors)
 

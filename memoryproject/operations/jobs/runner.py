@@ -9,12 +9,12 @@ from django.db.models import QuerySet
 from accounts.errors import Failure
 from accounts.models import Tenant
 from accounts.principal import Principal
-from accounts.scope import tenant_scope
 from extraction import entity_linking
 from extraction.changes.classifying import tagger
 from extraction.changes.judging import judge
 from extraction.claims import parser
 from memory.clock import writing
+from memory.erasure.lock import between_erasures
 from memoryproject.models import Job
 from memoryproject.operations.framework.errors import as_failure, is_outage
 from memoryproject.operations.jobs import jobs
@@ -40,7 +40,9 @@ def _embed(tenant: Principal, batch: list[Job]) -> None:
     while parts:
         model = spaces.model_of(spaces.active(tenant.tenant_id))
         embedded = vectors.embed(tenant.tenant_id, model, parts[0])
-        with tenant_scope(tenant.tenant_id):
+        with between_erasures(tenant.tenant_id):
+            if not Job.objects.filter(pk__in=[job.pk for job in batch]).exists():
+                return  # Erased, perhaps with the whole memory, which must not get a space again.
             if not spaces.hold(tenant.tenant_id, model):
                 continue  # `reembed` switched spaces while the model ran.
             vectors.save(tenant.tenant_id, embedded)

@@ -1,5 +1,6 @@
 import uuid
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
 import pytest
 from django.db import OperationalError, connection
@@ -7,6 +8,7 @@ from django.db.models.functions import Now
 from django.test import override_settings
 from django_q.models import OrmQ
 
+from memory import erasure
 from memory.sources.drafts import Draft
 from memoryproject.models import Job
 from memoryproject.operations.jobs import import_runner, jobs, runner
@@ -14,6 +16,7 @@ from memoryproject.operations.write.storing import store_drafts
 from retrieval.embedders import embedder
 from retrieval.index import vectors
 from retrieval.models import Vector
+from tests.support.installation import eventually
 
 
 @contextmanager
@@ -183,3 +186,35 @@ def test_an_import_without_the_model_says_so_once(owner, tmp_path):
     (error,) = work.errors
     assert "could not be loaded" in error
     assert jobs.pending_episodes(owner.principal) == 2
+
+
+@pytest.mark.parametrize("kind", Job.Kind.values)
+def test_a_job_that_meets_an_erasure_waits_for_it_and_does_not_fail(owner, monkeypatch, kind):
+    def work():
+        with closing(connection):
+            return runner._attempt(tenant_id, batch)
+
+    def is_waiting():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted")
+            return cursor.fetchone()
+
+    def carry_out(write, extent, really=erasure.carry_out):
+        really(write, extent)
+        attempts.append(thread.submit(work))
+        eventually(lambda: attempts[0].done() or is_waiting())
+
+    tenant_id, attempts = owner.principal.tenant_id, []
+    owner.remember("I live in Porto.")
+    episode_id = owner.ingest("I have moved to Lisbon.")
+    mine = jobs.waiting(tenant_id)
+    if kind == Job.Kind.JUDGE:
+        runner.run_now(tenant_id, mine.filter(kind=Job.Kind.EXTRACT))
+    if kind == Job.Kind.INDEX:
+        mine.filter(kind=Job.Kind.EMBED).update(kind=kind)
+    batch = jobs.take(mine.filter(kind=kind))
+    monkeypatch.setattr(erasure, "carry_out", carry_out)
+    with ThreadPoolExecutor(1) as thread:
+        owner.call("erase", episode_id=episode_id, confirmed=True)
+    assert (len(batch), attempts[0].result()) == (1, None)
+    assert (vector_count(owner), owner.contents("Lisbon Porto")) == (1, ["I live in Porto."])

@@ -1,5 +1,8 @@
+import os
 import re
-import signal
+import shutil
+import socket
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -13,6 +16,11 @@ pytestmark = pytest.mark.slow
 def postmaster(installation):
     pid_file = installation.folder.cluster / "postmaster.pid"
     return psutil.Process(int(pid_file.read_text().split()[0]))
+
+
+def is_at_work(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 def metrics_folder(installation):
@@ -35,8 +43,17 @@ def test_acknowledged_writes_survive_kills_and_the_key_is_shown_once(installatio
     postmaster(installation).kill()
     assert eventually(crates) == set("abcde")
 
+    shutil.rmtree(installation.folder.sockets)
+    assert installation.reply("keys", "list")["result"]
+    assert eventually(crates) == set("abcde")
+
     abandoned = metrics_folder(installation)
-    installation.stop(signal.SIGKILL)
+    family = psutil.Process(installation.process.pid).children(recursive=True)
+    servers = [one for one in family if os.getsid(one.pid) == installation.process.pid]
+    installation.process.kill()
+    installation.process.wait()
+    eventually(lambda: not any(map(is_at_work, servers)))
+    socket.create_server(("127.0.0.1", int(installation.url.rpartition(":")[2]))).close()
     installation.log.write_text("")
     installation.up()
     assert crates() == set("abcde")

@@ -1,0 +1,75 @@
+"""What happens to a laptop's files and processes while memory is in use."""
+
+import shutil
+
+import pytest
+from django.conf import settings
+from django.test import override_settings
+
+from extraction.claims.syntax import parsing
+from memoryproject.datafolder.folder import Folder
+from memoryproject.server import postgres
+from retrieval import downloads, embedders
+from retrieval.lazy_model import LazyModel, ModelUnavailable
+
+
+def copy_of(name, cache):
+    return shutil.copytree(settings.CACHE_DIR / name, cache / name, symlinks=True)
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[:1000])
+
+
+def test_a_deleted_cache_is_installed_again_though_the_server_runs(database, tmp_path, monkeypatch):
+    async def install(prefix, specs):
+        prefix.mkdir()
+
+    monkeypatch.setattr(downloads, "_install", install)
+    folder = Folder(settings.DATA_DIR)
+    with override_settings(CACHE_DIR=tmp_path):
+        postgres.attach(folder)
+    assert (tmp_path / f"postgresql-{postgres.MAJOR}").is_dir()
+
+
+@pytest.mark.parametrize("name", ["model_quantized.onnx", "tokenizer.json"])
+def test_a_truncated_model_is_downloaded_again(database, tmp_path, monkeypatch, name):
+    own = f"models/models--{settings.EMBEDDINGS_MODEL.replace('/', '--')}"
+    hub, copy, fetched = settings.CACHE_DIR / own, copy_of(own, tmp_path), []
+
+    def download(model, file, *, revision, cache_dir):
+        fetched.append(file.rpartition("/")[2])
+        return hub / "snapshots" / revision / file
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    truncate(next(copy.rglob(name)))
+    with override_settings(CACHE_DIR=tmp_path):
+        model = LazyModel("model", lambda: embedders._load(embedders.configured())).get()
+    assert (model.dimension, fetched) == (384, [name])
+
+
+def test_a_truncated_parser_is_downloaded_again(tmp_path, monkeypatch):
+    parsing.parser.get()
+    sound = settings.CACHE_DIR / "parser-3.8"
+
+    async def unpack(prefix, specs):
+        shutil.copytree(sound, prefix)
+
+    monkeypatch.setattr(downloads, "_unpack", unpack)
+    truncate(next(copy_of(sound.name, tmp_path).rglob("tok2vec/model")))
+    with override_settings(CACHE_DIR=tmp_path):
+        assert LazyModel("parser", parsing._load).get()("Kilns cool.")[1].pos_
+
+
+def test_sound_files_are_kept_when_loading_fails_for_another_reason(database, tmp_path):
+    model = settings.EMBEDDINGS_MODEL
+    copy = copy_of(f"models/models--{model.replace('/', '--')}", tmp_path)
+    before = sorted(copy.rglob("*"))
+
+    def load():
+        downloads.hub_file(model, "tokenizer.json")
+        raise MemoryError
+
+    with override_settings(CACHE_DIR=tmp_path), pytest.raises(ModelUnavailable, match="Memory"):
+        LazyModel("model", load).get()
+    assert sorted(copy.rglob("*")) == before
