@@ -8,6 +8,7 @@ from itertools import groupby
 
 from accounts.principal import Principal
 from extraction.changes.context import said_before
+from extraction.changes.reach import is_for_all_projects
 from extraction.learned.inputs import Turn
 from extraction.learned.tagger import Tag, Tagger
 from extraction.voices import is_document
@@ -73,9 +74,10 @@ def _classification(fact: Fact, tag: Tag, scope: int, zone: tzinfo) -> Classific
     is_plan = is_prose and tag.kind == Kind.PLAN and tag.confidence >= MIN_PLAN
     is_plan &= not fact.episode.claims  # Its author has said when it holds.
     dates = plans.dates_of(fact.text, said_at.astimezone(zone)) if is_plan else None
+    is_global = tag.kind == Kind.RULE and is_for_all_projects(fact.text)
     return Classification(
         fact_id=fact.pk,
-        kind=tag.kind,
+        kind=Kind.GLOBAL_RULE if is_global else tag.kind,
         confidence=round(tag.confidence, 3),
         may_last=is_prose and tag.lasting >= MIN_LASTING,
         topic=b64encode(tag.topic).decode() if is_prose and tag.news >= MIN_NEWS else "",

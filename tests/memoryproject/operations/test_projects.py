@@ -7,9 +7,8 @@ from dataclasses import asdict
 import pytest
 
 from accounts.errors import Forbidden
+from extraction.changes.reach import is_for_all_projects
 from extraction.transcripts.projects import checkout_of
-from memory.kinds import Kind
-from memory.models import Classification
 from memoryproject.operations.imports.paths import import_paths
 from tests.support import histories
 
@@ -172,13 +171,24 @@ RULE = "In all my projects, always use British spelling."
 
 
 def give_rule(caller, **arguments):
-    """Whatever the tagger makes of these words, since its accuracy is measured elsewhere."""
     said = f"The blog's spelling list is in words.txt. {RULE}"
     caller.remember(said, **{"project": "blog", "speaker": "user"} | arguments)
-    with caller.scope():
-        Classification.objects.update(kind=Kind.STATE)
-        rule = Classification.objects.filter(fact__text=RULE)
-        assert rule.update(kind=Kind.GLOBAL_RULE, confidence=0.9, may_last=True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_for_all"),
+    [
+        ("For every repo of mine: write comments in English.", True),
+        ("Never force-push, whichever project it is.", True),
+        ("Keep answers short, not just in this repository.", True),
+        ("Always use pnpm here.", False),
+        ("Use snake_case everywhere.", False),
+        ("All project files need a licence header.", False),
+        ("Every project in this monorepo shares one lock file.", False),
+    ],
+)
+def test_a_rule_is_for_all_projects_only_if_it_says_so(rule, is_for_all):
+    assert is_for_all_projects(rule) == is_for_all
 
 
 def test_a_rule_for_all_projects_reaches_every_repository_without_what_stood_beside_it(owner):

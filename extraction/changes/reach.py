@@ -1,0 +1,24 @@
+"""Whether a rule is given for all of its speaker's projects.
+
+Such rules are too rare for the tagger to learn well, and people nearly always say it outright.
+"""
+
+import re
+
+_PLACE = r"(?:project|repo|repositor(?:y|ie)|code ?base)s?\b"
+_FOR_ALL = re.compile(
+    rf"""
+    \b(?:all|every|each|any|whatever|whichever|across|no[ ]matter[ ](?:what|which)|regardless[ ]of)
+      (?:[ ](?:of|my|our|the|other|future|single|coding))*[ ]{_PLACE}
+      # "All project files" are one project's.
+      (?![ ](?:files?|folders?|settings?|members?|docs?|class(?:es)?|methods?|tests?)\b)
+    | \b(?:for|on|to|in)[ ](?:any|every)thing[ ](?:you|we)(?:[ ]ever)?[ ](?:do|work[ ]on)\b
+    | \bnot[ ](?:just|only)(?:[ ](?:in|for|on))?[ ]this[ ]{_PLACE}
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_LIMITED = re.compile(r"(?i)\b(?:in|of) this (?:mono ?repo|workspace|solution)\b")
+
+
+def is_for_all_projects(rule: str) -> bool:
+    return bool(_FOR_ALL.search(rule)) and not _LIMITED.search(rule)
