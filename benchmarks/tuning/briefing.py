@@ -14,9 +14,9 @@ from statistics import mean
 from accounts.principal import Trust
 from benchmarks.training import examples
 from benchmarks.training.examples import PART, REPLACES, SAME, History, Said
-from extraction.changes.classifying import MIN_NEWS, MIN_PLAN
+from extraction.changes.classifying import MIN_NEWS, MIN_PLAN, tags_of
 from extraction.learned.inputs import Turn
-from extraction.learned.tagger import Tag, Tagger
+from extraction.learned.tagger import Tag
 from memory import plans
 from memory.kinds import Kind
 from retrieval.briefing import rules
@@ -34,14 +34,14 @@ class Tagged:
     topics: dict[str, bytes]  # of its requests and questions
 
 
-def tagged(history: History, tagger: Tagger) -> Tagged:
+def tagged(history: History) -> Tagged:
     turns = (
         Turn([s.sentence.text for s in m.said], m.role == "assistant", m.said[0].sentence.before)
         for m in history.messages
     )
     asked = [each.text for each in history.requests + history.questions]
-    topics = {text: tagger.tag(Turn([text]))[0].topic for text in asked}
-    return Tagged(history, [tag for turn in turns for tag in tagger.tag(turn)], topics)
+    topics = {text: tags_of(Turn([text]))[0].topic for text in asked}
+    return Tagged(history, [tag for turn in turns for tag in tags_of(turn)], topics)
 
 
 def candidates_of(case: Tagged, now: datetime) -> list[Candidate]:
@@ -108,7 +108,7 @@ def score(cases: list[Tagged]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    model, held_out = Tagger(), examples.read(held_out=True).histories
+    held_out = examples.read(held_out=True).histories
     print(f"{len(held_out)} histories")
-    for name, share in score([tagged(history, model) for history in held_out]).items():
+    for name, share in score([tagged(history) for history in held_out]).items():
         print(f"{share:5}%  {name}")

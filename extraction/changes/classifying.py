@@ -1,8 +1,9 @@
 """Runs the tagger over stored sentences, a turn at a time."""
 
+import re
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from itertools import groupby
 
@@ -20,6 +21,10 @@ from retrieval.lazy_model import LazyModel
 
 # Probabilities. The first two are low, since they only decide what the judge gets to see.
 MIN_LASTING, MIN_NEWS, MIN_PASTED, MIN_PLAN = 0.3, 0.15, 0.5, 0.5
+SURE = 0.7
+_ORDERS = re.compile(
+    r"(?:^|[,;:] |\b(?:we|you|must|should|please) )(?:always|never)\b", re.IGNORECASE
+)
 
 tagger = LazyModel("sentence tagger", Tagger)
 
@@ -35,7 +40,7 @@ class Turns:
         return [
             _classification(fact, tag, self._scope(fact), self.tenant.zone)
             for facts, turn in self.turns
-            for fact, tag in zip(facts, tagger.get().tag(turn), strict=True)
+            for fact, tag in zip(facts, tags_of(turn), strict=True)
         ]
 
     def _scope(self, fact: Fact) -> int:
@@ -51,6 +56,17 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
     observed = Observation.objects.filter(episode__in={facts[0].episode_id for facts in sections})
     turns = [(facts, _turn(facts, before.get(facts[0].pk, ""))) for facts in sections]
     return Turns(tenant, turns, dict(observed.values_list("episode_id", "agent__public_id")))
+
+
+def tags_of(turn: Turn) -> list[Tag]:
+    """Where the tagger is unsure what kind of lasting thing a person said, an order is a rule."""
+
+    def settled(text: str, tag: Tag) -> Tag:
+        is_open = tag.kind != Kind.GLOBAL_RULE and tag.confidence < SURE and tag.lasting > 0.5
+        is_rule = is_open and not turn.is_assistant and _ORDERS.search(text)
+        return replace(tag, kind=Kind.RULE, confidence=tag.lasting) if is_rule else tag
+
+    return list(map(settled, turn.sentences, tagger.get().tag(turn)))
 
 
 def is_pasted(classification: Classification) -> bool:

@@ -114,6 +114,8 @@ def test_a_task_brings_the_rule_that_it_touches(owner):
     assert rules("add zod as a dependency") == [PNPM]
     assert rules("commit this") == [NO_EMOJI]
     assert rules("why is the header blue?") == rules("add zod as a dependency", "blog") == []
+    talk(owner, "2026-01-06", "no, we use uv here, never pip", project="blog")
+    assert rules("pull in httpx", "blog") == ["no, we use uv here, never pip"]
 
 
 def test_a_pin_keeps_a_fact_in_and_a_dismissal_keeps_it_out(owner):
