@@ -60,9 +60,9 @@ def measure(table: bytes) -> dict[str, float]:
             pass
 
     def showing() -> None:
-        if proposals := overview(actor, {})["result"]["proposals"]:
+        overview(actor, {})
+        if proposals := OPERATIONS["list_proposals"](actor, {})["total"]:
             raise SystemExit(f"The table raised {proposals} proposals.")
-        OPERATIONS["list_proposals"](actor, {})
         OPERATIONS["assemble_context"](actor, {"query": "What has Acme ordered?"})
 
     def erasing() -> None:

@@ -13,7 +13,7 @@ const drawing = drawGraph(canvas, {
 function drawFrom(holder) {
   const data = holder.querySelector("[data-graph]")?.dataset.graph;
   if (data && !drawing.add(JSON.parse(data))) {
-    showTrouble(canvas.parentElement, "The drawing is full. Start again from the entity that you want.");
+    showTrouble(canvas.parentElement, "The drawing is full. Start again from the name that you want.");
   }
 }
 

@@ -1,4 +1,4 @@
-/* What htmx leaves to the page: showing failures, an upload's progress, and the key for search. */
+/* What htmx leaves to the page: showing failures, an upload's progress, forms that unfold, and the key for search. */
 
 /* Says what went wrong beside the form that asked, which keeps what was typed into it. */
 function showTrouble(origin, text) {
@@ -15,7 +15,7 @@ function clearTrouble() {
 function troubleIn(body) {
   const page = new DOMParser().parseFromString(body, "text/html");
   try {
-    return page.querySelector("#failure h1")?.textContent ?? JSON.parse(body).error;
+    return page.querySelector("#failure")?.textContent.trim() ?? JSON.parse(body).error;
   } catch {
     return "The server could not do that. Reload the page, and try again.";
   }
@@ -34,7 +34,17 @@ addEventListener("htmx:xhr:progress", ({ target, detail }) => {
 });
 
 /* CSS cannot tell an empty time from a filled one, except by this attribute. */
-addEventListener("input", ({ target }) => target.type === "datetime-local" && target.setAttribute("value", target.value));
+addEventListener("input", ({ target }) => target.matches(".moment input") && target.setAttribute("value", target.value));
+
+addEventListener("change", ({ target }) => target.closest("form.chooser")?.requestSubmit());
+
+addEventListener("click", ({ target }) => {
+  if (!target.matches("button[aria-controls]")) return;
+  const panel = document.getElementById(target.getAttribute("aria-controls"));
+  panel.hidden = !panel.hidden;
+  target.setAttribute("aria-expanded", !panel.hidden);
+  panel.querySelector("textarea")?.focus();
+});
 
 addEventListener("change", ({ target }) => {
   if (!target.dataset.largest) return;

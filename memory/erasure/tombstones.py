@@ -5,7 +5,7 @@ A mark holds the project and tags, so a limited key can neither bar nor detect a
 
 from collections.abc import Collection, Iterable, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.principal import Principal
 from memory import ids
@@ -52,6 +52,14 @@ def liftable(reader: Principal, source_id: str | None = None) -> QuerySet[Tombst
 def lift(write: Write, source_id: str | None) -> int:
     """Call after `erasure.begin`. Returns how many there were."""
     return liftable(write.actor, source_id).delete()[0]
+
+
+def lift_for(write: Write, drafts: Sequence[Draft]) -> int:
+    """As `lift`, of whatever bars these, under whichever name it was erased."""
+    key = write.actor.id_key
+    marks = [mark for d in drafts for mark in (_whole(key, _origin(d)), _text(key, _origin(d), d))]
+    files = [ids.number(key, draft.source_id) for draft in drafts if draft.is_file]
+    return liftable(write.actor).filter(Q(mark__in=marks) | Q(source__in=files)).delete()[0]
 
 
 def barred(reader: Principal, drafts: Sequence[Draft]) -> list[bool]:

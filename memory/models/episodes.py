@@ -29,7 +29,12 @@ class Source(Record):
                 fields=["tenant"],
                 condition=models.Q(tags__contains=["persona"]) | models.Q(type="procedure"),
                 name="sources_for_briefings",
-            )
+            ),
+            models.Index(
+                fields=["tenant", "project", "file", "id"],
+                condition=~models.Q(file=""),
+                name="source_by_file",
+            ),
         ]
 
 

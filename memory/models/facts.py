@@ -42,6 +42,7 @@ class Fact(Record):
 
     class Meta(Record.Meta):
         constraints = [models.UniqueConstraint(fields=["tenant", "public_id"], name="fact_by_id")]
+        indexes = [models.Index(fields=["tenant", "known_from", "id"], name="fact_by_age")]
 
 
 class Occurrence(Record):
@@ -67,6 +68,13 @@ class Invalidation(Record):
     reason = models.TextField()
     trust = models.SmallIntegerField(choices=Trust)
     author = models.CharField(max_length=32, blank=True)
+
+
+_ENDED = {"superseded_by": None, "valid_to__isnull": False}
+
+
+def _in_order(name: str, *fields: str, **where: object) -> models.Index:
+    return models.Index(fields=["tenant", *fields, "id"], condition=models.Q(**where), name=name)
 
 
 class FactVersion(Version):
@@ -103,6 +111,13 @@ class FactVersion(Version):
                 condition=models.Q(maybe_superseded_by__isnull=False),
                 name="version_by_possible_successor",
             ),
+            # For lists of what happened in a range of time, and of the archive.
+            _in_order("facts_begun", "valid_from", known_to=None),
+            _in_order("facts_replaced", "valid_to", known_to=None, superseded_by__isnull=False),
+            _in_order("facts_ended", "valid_to", known_to=None, **_ENDED),
+            _in_order("versions_replaced", "known_from", superseded_by__isnull=False),
+            _in_order("versions_ended", "known_from", **_ENDED),
+            _in_order("facts_archived", known_to=None, archived=True),
         ]
 
     def status_at(self, moment: datetime) -> Status:

@@ -4,6 +4,7 @@ from django.db import connection
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from memory.clock import Write
 from memory.models import KnownCheckout, Repository
 from memory.redaction import redact
 
@@ -33,3 +34,9 @@ def keep(actor: Principal, checkout: KnownCheckout) -> None:
     if not actor.read_only and actor.may_use(checkout.project):
         checkout.tenant_id = actor.tenant_id
         checkout.save()
+
+
+def forget(write: Write, project: str) -> None:
+    """Where an erased project was worked on goes with it."""
+    for table in (Repository, KnownCheckout):
+        table.objects.filter(tenant_id=write.actor.tenant_id, project=project).delete()

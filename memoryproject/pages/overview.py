@@ -1,25 +1,26 @@
-"""A memory's first page."""
+"""A memory's first page: what it knows about the person, and about a project."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.principal import Principal
-from memoryproject.operations.browse.episodes import latest_episodes
-from memoryproject.operations.browse.overview import overview
+from memoryproject.operations.browse.overview import overview, progress
 from memoryproject.operations.jobs import runner
-from memoryproject.pages.frame import page
+from memoryproject.operations.library.listing import list_projects, list_threads
+from memoryproject.pages.frame import given, page
 from memoryproject.web.http import mcp_url
 
-LATEST = 6
+LATEST = 4
 
 
 @page()
 def show(request: HttpRequest, caller: Principal) -> HttpResponse:
-    view = overview(caller, {})["result"]
+    asked = given(request.GET, "project")
     context = {
-        "view": view,
-        "learned": sum(day["learned"] for day in view["activity"]),
-        "latest": latest_episodes(caller, {"limit": LATEST})["result"],
+        "view": overview(caller, asked)["result"],
+        "projects": list_projects(caller, {})["result"],
+        "latest": list_threads(caller, asked | {"limit": LATEST})["result"]["entries"],
+        "processing": progress(caller, {})["result"],
         "failed_models": [model.name for model in runner.MODELS if model.state == "failed"],
         "mcp_address": mcp_url(request),
     }

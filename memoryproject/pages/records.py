@@ -1,17 +1,14 @@
-"""The page of a fact, an episode or an entity, and what a person can do from it."""
+"""The page of a fact, a message or a name, and merging two names."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 
 from accounts.principal import Principal
 from memory import ids
 from memoryproject.operations.browse.inspector import inspect
 from memoryproject.operations.browse.names import find_entities
-from memoryproject.operations.write import correct as correcting
-from memoryproject.operations.write.entities import merge_entities, unmerge_entity
-from memoryproject.operations.write.invalidate import invalidate as invalidate_fact
-from memoryproject.pages.frame import done, given, page
+from memoryproject.operations.write.entities import merge_entities, preview_merge, unmerge_entity
+from memoryproject.pages.frame import address_of, done, given, page
 
 
 @page()
@@ -24,22 +21,6 @@ def show(request: HttpRequest, caller: Principal, target: str) -> HttpResponse:
     return render(request, f"memory/{kind}.html", context)
 
 
-@page("POST")
-def correct(request: HttpRequest, caller: Principal, target: str) -> HttpResponse:
-    asked = {"fact_id": target} | given(request.POST, "content", "since")
-    episode_id = correcting.correct(caller, asked)["result"]
-    return done(request, "Corrected. The old words stay in history.", _address(episode_id))
-
-
-@page("POST")
-def invalidate(request: HttpRequest, caller: Principal, target: str) -> HttpResponse:
-    asked = {"fact_id": target} | given(request.POST, "reason", "t_invalid")
-    if start := request.POST.get("never_true"):
-        asked["t_invalid"] = start
-    invalidate_fact(caller, asked)
-    return done(request, "Invalidated. It stays in history.", _address(target))
-
-
 @page()
 def namesakes(request: HttpRequest, caller: Principal, target: str) -> HttpResponse:
     asked = given(request.GET, "name")
@@ -49,17 +30,17 @@ def namesakes(request: HttpRequest, caller: Principal, target: str) -> HttpRespo
     return render(request, "memory/parts/namesakes.html", context)
 
 
-@page("POST")
+@page("GET", "HEAD", "POST")
 def merge(request: HttpRequest, caller: Principal, target: str) -> HttpResponse:
-    merged = merge_entities(caller, {"into_id": target} | given(request.POST, "entity_id"))
-    return done(request, "Merged. Split undoes it.", _address(merged["result"]["entity_id"]))
+    asked = {"into_id": target} | given(request.GET, "entity_id")
+    if request.method == "POST":
+        merged = merge_entities(caller, asked)["result"]
+        return done(request, "Merged. Split undoes it.", address_of(merged["entity_id"]))
+    context = {"view": preview_merge(caller, asked)["result"], "target": target}
+    return render(request, "memory/merge.html", context)
 
 
 @page("POST")
 def split(request: HttpRequest, caller: Principal, target: str) -> HttpResponse:
     unmerge_entity(caller, given(request.POST, "entity_id"))
-    return done(request, "Split. That name is an entity of its own again.", _address(target))
-
-
-def _address(target: str) -> str:
-    return reverse("memory:record", args=[target])
+    return done(request, "Split. That name stands alone again.", address_of(target))

@@ -1,16 +1,20 @@
-"""What waits for a person: proposals, and repeated lessons."""
+"""What waits for a person: proposals, facts that may have been replaced, and repeated lessons."""
+
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.principal import Principal
-from memoryproject.operations.framework.paging import Paging
+from memoryproject.operations.framework.declaration import Operation
+from memoryproject.operations.framework.paging import Page, Paging
 from memoryproject.operations.lifecycle.procedures import (
     dismiss_procedure,
     list_procedures,
     promote_procedure,
 )
+from memoryproject.operations.write.maybes import list_maybes
 from memoryproject.operations.write.proposals import decide_proposal, list_proposals
 from memoryproject.pages.frame import done, given, page
 
@@ -19,10 +23,11 @@ AT_A_TIME = 10
 
 @page()
 def show(request: HttpRequest, caller: Principal) -> HttpResponse:
-    paging = Paging.read({"limit": AT_A_TIME} | given(request.GET, "offset"), caller.zone)
-    listed = list_proposals(caller, {"offset": paging.offset, "limit": paging.limit + 1})
-    shown = {"questions": paging.page(listed["result"]), "waiting": listed["total"]}
-    return render(request, "memory/review.html", shown)
+    context = {
+        "questions": _page_of(list_proposals, caller, request.GET.get("offset")),
+        "maybes": _page_of(list_maybes, caller, request.GET.get("maybes_offset")),
+    }
+    return render(request, "memory/review.html", context)
 
 
 @page("POST")
@@ -45,3 +50,10 @@ def rule(request: HttpRequest, caller: Principal, target: str) -> HttpResponse:
         return done(request, "Dismissed.", reverse("memory:lessons"))
     promote_procedure(caller, {"procedure_id": target} | given(request.POST, "lesson"))
     return done(request, "Promoted.", reverse("memory:lessons"))
+
+
+def _page_of(listing: Operation[Any, Any], caller: Principal, offset: str | None) -> Page[Any]:
+    paging = Paging.read({"limit": AT_A_TIME, "offset": offset}, caller.zone)
+    return paging.page(
+        listing(caller, {"offset": paging.offset, "limit": paging.limit + 1})["result"]
+    )

@@ -1,6 +1,7 @@
 """What the memory pages' templates can use. Times are shown in the zone that the view set."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 
@@ -11,17 +12,28 @@ from django.utils.dateformat import format as formatted
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from accounts.errors import Failure
+from accounts.principal import EVERYWHERE
 from memory import ids
+from memoryproject.auth.signin.guard import caller_of
+from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.operations.framework.paging import Page
-from memoryproject.pages import charts, formatting
+from memoryproject.operations.write.maybes import count_waiting
+from memoryproject.pages.display import charts, formatting, text, wording
 
-LONGEST_LABEL = 36
+LONGEST_LABEL, MOST_TO_REVIEW = 36, 100
+_SERIAL = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}|[0-9a-f]{12}")
 
 register = template.Library()
 register.filter("reasons", formatting.reasons_of)
 register.filter("counted", formatting.counted)
 register.filter("gantt", charts.gantt)
-register.filter("columns", charts.columns)
+register.filter("at_least", formatting.at_least)
+register.filter("said", text.said)
+register.filter("prose", text.prose)
+register.filter("plain", wording.plain)
+register.filter("choices", wording.choices)
+register.filter("steps", wording.steps)
 register.filter("json", json.dumps)
 
 
@@ -35,10 +47,28 @@ def minute(moment: str) -> SafeString:
     return _time(moment, "j M Y, H:i")
 
 
-@register.filter
-def field_value(moment: str) -> str:
-    """As a `datetime-local` input wants it."""
-    return formatted(_local(moment), r"Y-m-d\TH:i") if moment else ""
+@register.inclusion_tag("memory/parts/moment.html", takes_context=True)
+def moment_field(
+    context: template.RequestContext, name: str, label: str, moment: str = ""
+) -> dict[str, str]:
+    """A date with an optional time, since a browser sends nothing of a half-filled single field."""
+    asked, field = context.request.GET, {"name": name, "label": label}
+    if moment:
+        field["day"] = _local(moment).date().isoformat()
+        if asked.get(f"{name}_time") or "T" in asked.get(name, ""):
+            field["time"] = formatted(_local(moment), "H:i")
+    return field
+
+
+@register.simple_tag(takes_context=True)
+def to_review(context: template.RequestContext) -> str:
+    """Blank if nothing waits, or if the memory cannot be read: this is on error pages too."""
+    try:
+        with translate_errors():
+            count = count_waiting(caller_of(context.request), MOST_TO_REVIEW)
+    except Failure:
+        return ""
+    return formatting.at_least(count, MOST_TO_REVIEW) if count else ""
 
 
 @register.filter
@@ -52,9 +82,14 @@ def words(name: str) -> str:
 
 
 @register.filter
-def unless_id(source_id: str) -> str:
+def unless_id(name: str) -> str:
     """A source that nobody named goes by an id, which tells a person nothing."""
-    return "" if ids.kind_of(source_id) else source_id
+    return "" if ids.kind_of(name) or _SERIAL.search(name) else name
+
+
+@register.filter
+def file_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1] or path
 
 
 @register.filter
@@ -64,12 +99,17 @@ def tail(label: str) -> str:
 
 
 @register.filter
-def previous_offset(page: Page[Any]) -> int | None:
-    return max(page["offset"] - page["limit"], 0) or None
+def project_name(project: str) -> str:
+    return "every project" if project == EVERYWHERE else tail(project)
+
+
+@register.filter
+def previous_offset(page: Page[Any]) -> int:
+    return max(page["offset"] - page["limit"], 0)
 
 
 @register.simple_tag(takes_context=True)
-def at_offset(context: template.RequestContext, offset: int | None) -> str:
+def at_offset(context: template.RequestContext, offset: int) -> str:
     """This address, elsewhere in its list. A page with several names each one's `parameter`."""
     return querystring(context, None, **{context.get("parameter") or "offset": offset})
 

@@ -28,7 +28,15 @@ class Passage(TenantRow):
         ]
         indexes = [
             models.Index(fields=["tenant", "t_ref"], name="passage_by_time"),
-            models.Index(fields=["tenant", "project"], name="passage_by_project"),
+            models.Index(fields=["tenant", "project", "t_ref"], name="passage_by_project"),
+            # For the library's lists, where either sort may be a few among very many.
+            *(
+                models.Index(
+                    fields=["tenant", *fields, "t_ref"], condition=sort, name=name + suffix
+                )
+                for name, sort in (("turns", ~models.Q(thread="")), ("notes", models.Q(thread="")))
+                for suffix, fields in (("_by_time", []), ("_by_project", ["project"]))
+            ),
         ]
 
 

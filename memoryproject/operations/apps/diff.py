@@ -23,11 +23,12 @@ def _view(reader: Principal, state: State) -> View:
 
 def _export(reader: Principal, session: AppSession, arguments: CommandArguments) -> Outcome:
     found = diff(reader, session.state | {"offset": arguments.offset, "limit": EXPORTED})["result"]
+    entries = found["changes"]["entries"]
     export = {
         "format": arguments.format,
         "media_type": MEDIA_TYPES[arguments.format],
-        "changes": len(found["changes"]["entries"]),
-        "content": as_csv(found) if arguments.format == "csv" else compact_json(found),
+        "changes": len(entries),
+        "content": as_csv(entries) if arguments.format == "csv" else compact_json(found),
     }
     if rest := found["changes"].get("next_offset"):
         guidance = f"There is more: export again with offset={rest}."

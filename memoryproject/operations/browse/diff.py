@@ -3,8 +3,9 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -103,14 +104,14 @@ def diff(reader: Principal, arguments: DiffArguments) -> Reply[Diff]:
     return reply(view)
 
 
-def as_csv(view: Diff) -> str:
+def as_csv(entries: Iterable[Mapping[str, Any]], columns: Sequence[str] = COLUMNS) -> str:
     table = io.StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    for entry in view["changes"]["entries"]:
-        successor = entry["replaced_by"]["content"] if "replaced_by" in entry else ""
-        cells = {**entry["fact"], "change": entry["change"], "replaced_by": successor}
-        writer.writerow([_inert(str(cells.get(column, ""))) for column in COLUMNS])
+    writer.writerow(columns)
+    for entry in entries:
+        successor = entry["replaced_by"]["content"] if entry.get("replaced_by") else ""
+        cells = {**entry, **entry["fact"], "replaced_by": successor}
+        writer.writerow([_inert(str(cells.get(column, ""))) for column in columns])
     return table.getvalue()
 
 

@@ -69,6 +69,7 @@ class FactView(TypedDict):
     timeline: Timeline
     entities: list[Card]
     superseded_by: list[Line]
+    maybe_superseded_by: list[Line]
     replaces: list[Line]
     conflicts_with: list[Line]
 
@@ -126,10 +127,11 @@ def _of_fact(filters: Filters, fact: Fact) -> FactView:
     place = fact.occurrences.filter(episode=fact.episode).earliest("start")
     versions = versions_of(fact)
     successors = [versions[-1].superseded_by_id] if versions[-1].superseded_by_id else []
+    doubts = [pk] if (pk := versions[-1].maybe_superseded_by_id) else []
     rivals = versions[-1].conflicts_with[:MAX_RELATED]
     replaced = FactVersion.objects.filter(believed_at(filters.known_at), superseded_by=fact)
     older = list(replaced.order_by("-valid_from").values_list("fact_id", flat=True)[:MAX_RELATED])
-    lines = lines_of(filters, [fact.pk, *successors, *older, *rivals])
+    lines = lines_of(filters, [fact.pk, *successors, *doubts, *older, *rivals])
 
     def shown(pks: list[int]) -> list[Line]:
         return [lines[pk] for pk in pks if pk in lines]
@@ -144,6 +146,7 @@ def _of_fact(filters: Filters, fact: Fact) -> FactView:
         "timeline": timeline_of_fact(filters, fact.pk),
         "entities": [*entities_of(filters, [fact.pk], MAX_ENTITIES)],
         "superseded_by": shown(successors),
+        "maybe_superseded_by": shown(doubts),
         "replaces": shown(older),
         "conflicts_with": shown(rivals),
     }

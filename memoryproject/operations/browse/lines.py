@@ -39,7 +39,8 @@ def lines_of(filters: Filters, pks: Collection[int]) -> dict[int, Line]:
                version.planned_for, fact.known_from, source.trust,
                json_build_object(
                    'fact_id', fact.public_id, 'content', fact.text, 'heading', fact.heading,
-                   'fact_type', version.type, 'invalidated', version.retracted_at IS NOT NULL,
+                   'fact_type', version.type,
+                   'invalidated', coalesce(version.retracted_at <= %(now)s, false),
                    'source_episode', episode.public_id, 'speaker', episode.speaker,
                    'source_id', coalesce(nullif(source.name, ''), episode.public_id),
                    'project', source.project, 'archived', version.archived)

@@ -1,50 +1,44 @@
-"""How much a memory holds, how it has grown, and whether anything needs attention."""
+"""What a memory knows now, as its briefing has it, and whether it has read all that it holds."""
 
-from collections import Counter
-from datetime import datetime, time, timedelta
+from typing import NotRequired
 
-from django.db.models import Count
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from memory.claims.proposals import open_proposals
-from memory.models import Source
-from memoryproject.models import Job
-from memoryproject.operations.browse.lines import believed, in_view
-from memoryproject.operations.framework.arguments import Arguments
+from memoryproject.operations.browse.lines import Line, lines_of
+from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.declaration import operation
-from memoryproject.operations.framework.replies import Reply, reply
-from memoryproject.operations.jobs import jobs
-from retrieval.filters import Filters
-from retrieval.graph.communities import Hub, hubs
-from retrieval.graph.entities import present, rows
+from memoryproject.operations.framework.replies import Reply, iso, reply
+from memoryproject.operations.recall.briefing import Point, briefing
+from memoryproject.operations.recall.tenant_state import state_of
+from retrieval.graph.entities import present
 
-DAYS, HUBS, PROJECTS = 30, 12, 12
-
-
-class Facts(TypedDict):
-    """Each fact is counted in `total` and under one status, whether or not it is archived."""
-
-    total: int
-    current: int
-    past: int
-    upcoming: int
-    conflicting: int
-    invalidated: int
-    archived: int
+POINTS = 40
 
 
-class Day(TypedDict):
-    """In the tenant's zone."""
-
-    date: str
-    learned: int
+class OverviewArguments(Arguments):
+    project: Label | None = Field(None, description="This project, and what holds everywhere.")
 
 
-class Project(TypedDict):
-    project: str
-    sources: int
+class Known(TypedDict):
+    fact: Line
+    context: str  # the sentence before it, if it needs that
+    is_pinned: bool
+    due: NotRequired[str]
+
+
+class Change(TypedDict):
+    before: Line
+    after: Line
+
+
+class Overview(TypedDict):
+    known_at: str
+    sections: dict[str, list[Known]]  # in reading order
+    changes: list[Change]
+    dismissed: list[Line]
 
 
 class Processing(TypedDict):
@@ -54,32 +48,28 @@ class Processing(TypedDict):
     failed: int
 
 
-class Overview(TypedDict):
-    facts: Facts
-    sources: int
-    proposals: int
-    processing: Processing
-    activity: list[Day]
-    projects: list[Project]
-    hubs: list[Hub]
-
-
 @operation(writes=False)
-def overview(reader: Principal, arguments: Arguments) -> Reply[Overview]:
-    """Count what the memory holds, what it learned lately, and what waits."""
+def overview(reader: Principal, arguments: OverviewArguments) -> Reply[Overview]:
+    """Show the profile, rules, decisions and open tasks that hold now, and what changed lately."""
     with tenant_scope(reader.tenant_id):
+        brief = briefing(reader, arguments.project, budget=POINTS)
+        pairs = [(change.before.pk, change.after.pk) for change in brief.changes]
+        shown = [point.hit.best for point in brief.points] + list(brief.dismissed)
         filters = present(reader)
-        by_project = Source.objects.filter(reader.readable()).values_list("project")
-        projects = list(by_project.annotate(count=Count("*")).order_by("-count", "project"))
-        view: Overview = {
-            "facts": _facts(filters),
-            "sources": sum(count for _, count in projects),
-            "proposals": open_proposals(reader).count(),
-            "processing": _processing(reader),
-            "activity": _activity(filters),
-            "projects": [Project(project=p, sources=n) for p, n in projects if p][:PROJECTS],
-            "hubs": hubs(filters, HUBS),
-        }
+        lines = lines_of(filters, {fact.pk for fact in shown}.union(*pairs))
+    view: Overview = {
+        "known_at": iso(filters.known_at),
+        "sections": {
+            name: [_known(p, lines[p.hit.best.pk]) for p in points if p.hit.best.pk in lines]
+            for name, points in brief.sections.items()
+        },
+        "changes": [
+            Change(before=lines[before], after=lines[after])
+            for before, after in pairs
+            if {before, after} <= lines.keys()  # Else one was erased just now.
+        ],
+        "dismissed": [lines[fact.pk] for fact in brief.dismissed if fact.pk in lines],
+    }
     return reply(view)
 
 
@@ -87,55 +77,13 @@ def overview(reader: Principal, arguments: Arguments) -> Reply[Overview]:
 def progress(reader: Principal, arguments: Arguments) -> Reply[Processing]:
     """Count the episodes that are still being processed, and those that could not be."""
     with tenant_scope(reader.tenant_id):
-        return reply(_processing(reader))
+        state = state_of(reader)
+    return reply(Processing(pending=state.pending, failed=state.failed))
 
 
-def _processing(reader: Principal) -> Processing:
-    failed = Job.objects.filter(reader.readable("episode__source"), state=Job.State.FAILED)
-    return {
-        "pending": jobs.pending_episodes(reader),
-        "failed": failed.values("episode_id").distinct().count(),
-    }
-
-
-def _facts(filters: Filters) -> Facts:
-    counted = rows(
-        filters,
-        f"""
-        SELECT CASE WHEN retracted_at <= %(now)s THEN 'invalidated'
-                    WHEN valid_to <= %(now)s OR valid_to = valid_from THEN 'past'
-                    WHEN greatest(valid_from, planned_for) > %(now)s THEN 'upcoming'
-                    WHEN conflicts_with <> '{{}}' THEN 'conflicting' ELSE 'current' END,
-               count(*), count(*) FILTER (WHERE archived)
-        FROM memory_factversion version
-        WHERE {believed("version")} AND {in_view(filters, "version")} GROUP BY 1
-        """,
-    )
-    count = Counter({status: facts for status, facts, _ in counted})
-    return {
-        "total": count.total(),
-        "current": count["current"],
-        "past": count["past"],
-        "upcoming": count["upcoming"],
-        "conflicting": count["conflicting"],
-        "invalidated": count["invalidated"],
-        "archived": sum(archived for _, _, archived in counted),
-    }
-
-
-def _activity(filters: Filters) -> list[Day]:
-    zone = filters.reader.zone
-    today = filters.asked_at.astimezone(zone).date()
-    days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
-    counted = rows(
-        filters,
-        f"""
-        SELECT width_bucket(known_from, %(midnights)s::timestamptz[]), count(*)
-        FROM (SELECT id AS fact_id, tenant_id, known_from FROM memory_fact) learned
-        WHERE known_from >= (%(midnights)s::timestamptz[])[1] AND {in_view(filters, "learned")}
-        GROUP BY 1
-        """,
-        midnights=[datetime.combine(day, time(), zone) for day in days],
-    )
-    learned = dict(counted)
-    return [{"date": str(day), "learned": learned.get(n, 0)} for n, day in enumerate(days, 1)]
+def _known(point: Point, line: Line) -> Known:
+    context = " ".join(fact.text for fact in point.hit.excerpt[:-1])
+    known = Known(fact=line, context=context, is_pinned=point.is_pinned)
+    if point.due:
+        known["due"] = iso(point.due)
+    return known

@@ -112,8 +112,7 @@ def erase_sources(actor: Principal, sources: QuerySet[Source]) -> Erased:
     with writing(actor) as write:
         readable = sources.filter(actor.readable())
         reached = extent.of_episodes(Episode.objects.filter(source__in=readable))
-        _require_trust(actor, Source.objects.filter(pk__in=reached.sources))
-        counts = _counts(reached, dry_run=False)
+        counts = counts_of(actor, reached, dry_run=False)
         erasure.begin(write)
         erase_rows.remove(write, reached)
     return counts
@@ -202,6 +201,12 @@ def _erase_everything(actor: Principal, *, dry_run: bool) -> Erased:
     if not dry_run:
         erase_rows.remove_everything(actor, leave_tombstones=True)
     return counts
+
+
+def counts_of(actor: Principal, reached: Extent, *, dry_run: bool) -> Erased:
+    """Refuses an extent that holds something more trusted than the caller."""
+    _require_trust(actor, Source.objects.filter(pk__in=reached.sources))
+    return _counts(reached, dry_run=dry_run)
 
 
 def _counts(reached: Extent, *, dry_run: bool) -> Erased:

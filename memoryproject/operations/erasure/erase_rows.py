@@ -93,15 +93,21 @@ def _empty(actor: Principal, *, leave_tombstones: bool) -> None:
         vectors.drop(tenant_id, space)
 
 
-def clear_spool(actor: Principal, *, thread: str | None, project: str | None) -> None:
-    """Drops the captured turns that would bring erased text back, or add to an erased thread."""
+def clear_spool(
+    actor: Principal, *, thread: str | None, project: str | None, whole: bool = False
+) -> None:
+    """Drops the captured turns that would bring erased text back, or add to an erased thread.
+
+    With `whole`, every thread of the project has been erased.
+    """
 
     def is_erased(turn: Mapping[str, Any]) -> bool:
         try:
             draft = Draft(**{name: str(turn.get(name, "")) for name in TURN})  # type: ignore[arg-type]
         except Invalid:
             return False
-        if draft.thread == thread and project in (None, draft.project) and not actor.is_limited:
+        is_inside = (whole or draft.thread == thread) and project in (None, draft.project)
+        if is_inside and not actor.is_limited:
             return True
         with tenant_scope(actor.tenant_id):
             return tombstones.barred(actor, [draft])[0]

@@ -1,13 +1,16 @@
 """Lifting tombstones, so that erased text may be imported again."""
 
+from collections.abc import Callable, Sequence
+
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts import audit
 from accounts.principal import Principal
 from memory import erasure
-from memory.clock import writing
+from memory.clock import Write, writing
 from memory.erasure import tombstones
+from memory.sources.drafts import Draft
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.permissions import require_owner
@@ -25,9 +28,17 @@ class Lifted(TypedDict):
 @operation(writes=True)
 def lift_tombstones(actor: Principal, arguments: LiftArguments) -> Reply[Lifted]:
     """Let imports and the inbox bring in erased text again. By itself it brings nothing back."""
+    return reply(_lift(actor, lambda write: tombstones.lift(write, arguments.source_id)))
+
+
+def lift_for(actor: Principal, drafts: Sequence[Draft]) -> None:
+    _lift(actor, lambda write: tombstones.lift_for(write, drafts))
+
+
+def _lift(actor: Principal, delete: Callable[[Write], int]) -> Lifted:
     require_owner(actor, "Lifting tombstones")
     with writing(actor) as write:
         erasure.begin(write)
-        lifted: Lifted = {"tombstones": tombstones.lift(write, arguments.source_id)}
+        lifted: Lifted = {"tombstones": delete(write)}
         audit.record("erase.lift", actor=actor.member, tenant_id=actor.root_id, **lifted)
-    return reply(lifted)
+    return lifted

@@ -9,6 +9,7 @@ from extraction.segmentation import split
 from memory.erasure import tombstones
 from memory.erasure.wording import blanked
 from memory.sources.drafts import Draft
+from memoryproject.operations.erasure.tombstones import lift_for
 from memoryproject.operations.imports.files import File, Tally
 
 WARNING = "What was erased earlier is left out; `lift-tombstones` lets it in again."
@@ -17,9 +18,12 @@ WARNING = "What was erased earlier is left out; `lift-tombstones` lets it in aga
 def without_erased(
     actor: Principal, drafts: Sequence[Draft], file: File, tally: Tally
 ) -> list[Draft]:
-    kept = unerased(actor, drafts)
-    if kept != list(drafts):
-        tally.warn(file.name, WARNING)
+    if (kept := unerased(actor, drafts)) == list(drafts):
+        return kept
+    if file.lifts_tombstones:
+        lift_for(actor, drafts)
+        return list(drafts)
+    tally.warn(file.name, WARNING)
     return kept
 
 

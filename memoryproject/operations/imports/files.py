@@ -27,6 +27,7 @@ class File:
     documents_only: bool = False
     # Its `source_id` is only its name, which another author may have given another file.
     is_personal: bool = False
+    lifts_tombstones: bool = False
     tags: list[str] = field(default_factory=list)
 
     @property

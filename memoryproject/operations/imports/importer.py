@@ -19,6 +19,7 @@ from memoryproject.operations.write.storing import store_drafts
 
 EPISODES_PER_BATCH = 256
 CHARACTERS_PER_BATCH = 500_000
+LONGEST_PLACE = 2500  # The two share an index entry.
 # These are the file's fault. Any other failure, such as a lost database, would meet the next too.
 FAULTS = (Forbidden, Invalid, TooLarge)
 NAMESAKE = (
@@ -83,6 +84,8 @@ class Importer:
         name = redact(file.source_id)
         for draft in drafts_of(self.actor, file, self.sandbox, self.tally):
             draft.tags, draft.file = sorted({*draft.tags, *file.tags}), name
+            if len((draft.project + name).encode()) > LONGEST_PLACE:
+                raise TooLarge(f"Its name and project are longer than {LONGEST_PLACE:,} bytes.")
             yield draft
 
 

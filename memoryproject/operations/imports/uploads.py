@@ -32,6 +32,9 @@ class UploadArguments(ForUser):
     policy_tags: Annotated[Many[Label], Field(max_length=32)] = Field(
         [], description="Only a key that is allowed all of these tags can read it."
     )
+    lift_tombstones: bool = Field(
+        False, description="Let in what was erased of this file, too. For an owner."
+    )
 
 
 def import_upload(
@@ -52,6 +55,7 @@ def _import(actor: Principal, stream: IO[bytes], name: str, fields: object) -> R
         source_id=arguments.source_id or name,
         t_ref=arguments.t_ref,
         is_personal=not arguments.source_id,
+        lifts_tombstones=arguments.lift_tombstones,
         tags=arguments.policy_tags,
     )
     with concurrency.uploading(actor.root_id), Sandbox() as sandbox:

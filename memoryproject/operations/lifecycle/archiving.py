@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -50,20 +50,14 @@ def archive_candidates(actor: Principal, arguments: ArchiveArguments) -> Reply[A
 
     They stay true, reachable by time queries and `explain`, and can be restored.
     """
+    if arguments.target_ids:
+        return reply(archive_versions(actor, _named(actor, arguments.target_ids), arguments))
     with tenant_scope(actor.tenant_id):
-        if arguments.target_ids:
-            parts = [_named(actor, arguments.target_ids)]
-            if parts[0].filter(fact__episode__source__trust__gt=actor.trust).exists():
-                raise Forbidden(
-                    "target_ids: one is more trusted than this caller.",
-                    guidance="A signed-in person has to archive it.",
-                )
-        else:
-            cold = list(ageing.cold_episodes(actor).values_list("pk", flat=True))
-            parts = [
-                ageing.believed(actor).filter(fact__episode__in=batch)
-                for batch in batches(cold, EPISODES_PER_WRITE)
-            ]
+        cold = list(ageing.cold_episodes(actor).values_list("pk", flat=True))
+    parts = [
+        ageing.believed(actor).filter(fact__episode__in=batch)
+        for batch in batches(cold, EPISODES_PER_WRITE)
+    ]
     moved = [
         fact
         for part in parts
@@ -75,26 +69,39 @@ def archive_candidates(actor: Principal, arguments: ArchiveArguments) -> Reply[A
 @operation(writes=True)
 def restore_archived(actor: Principal, arguments: RestoreArguments) -> Reply[Archival]:
     """Bring archived episodes or facts back into ordinary recall. That counts as using them."""
+    return reply(restore_versions(actor, _named(actor, arguments.target_ids), arguments))
+
+
+def archive_versions(actor: Principal, versions: QuerySet[FactVersion], asked: Consent) -> Archival:
     with tenant_scope(actor.tenant_id):
-        versions = _named(actor, arguments.target_ids)
-    moved = _move(actor, versions, archived=False, dry_run=arguments.dry_run)
-    if not arguments.dry_run:
+        if versions.filter(fact__episode__source__trust__gt=actor.trust).exists():
+            raise Forbidden(
+                "target_ids: one is more trusted than this caller.",
+                guidance="A signed-in person has to archive it.",
+            )
+    return _summary(_move(actor, versions, archived=True, dry_run=asked.dry_run), asked)
+
+
+def restore_versions(actor: Principal, versions: QuerySet[FactVersion], asked: Consent) -> Archival:
+    moved = _move(actor, versions, archived=False, dry_run=asked.dry_run)
+    if not asked.dry_run:
         usage.record_use(actor, [fact_id for _, fact_id, _ in moved], usage.RECALLED)
         usage.flush()
-    return reply(_summary(moved, arguments))
+    return _summary(moved, asked)
 
 
 def _named(reader: Principal, target_ids: Sequence[str]) -> QuerySet[FactVersion]:
     episodes = Episode.objects.filter(reader.readable("source"), public_id__in=target_ids)
     facts = Fact.objects.filter(reader.readable("episode__source"), public_id__in=target_ids)
-    episode_pks = dict(episodes.values_list("public_id", "pk"))
-    fact_pks = dict(facts.values_list("public_id", "pk"))
+    with tenant_scope(reader.tenant_id):
+        episode_pks = dict(episodes.values_list("public_id", "pk"))
+        fact_pks = dict(facts.values_list("public_id", "pk"))
+        said = Fact.objects.filter(occurrences__episode__in=episode_pks.values())
+        wanted = {*fact_pks.values(), *said.values_list("pk", flat=True)}
     known = episode_pks.keys() | fact_pks.keys()
     if unknown := [name for name in target_ids if name not in known]:
         raise NotFound(f"target_ids: there is no {unknown[0]}.")
-    said = Fact.objects.filter(occurrences__episode__in=episode_pks.values())
-    wanted = Q(fact__in={*fact_pks.values(), *said.values_list("pk", flat=True)})
-    return ageing.believed(reader).filter(wanted)
+    return ageing.believed(reader).filter(fact__in=wanted)
 
 
 def _move(

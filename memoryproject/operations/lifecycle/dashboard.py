@@ -1,13 +1,13 @@
 """The state of an ageing memory, at a glance."""
 
 from django.conf import settings
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from memory.models import Decay, Episode, FactVersion
+from memory.models import Decay, Episode, Fact, FactVersion
 from memoryproject.operations.framework.arguments import Arguments
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.excerpts import opening, summary_of
@@ -64,32 +64,44 @@ def lifecycle_dashboard(reader: Principal, arguments: DashboardArguments) -> Rep
         )
         cold = ageing.cold_episodes(reader).values_list("pk", flat=True)
         candidates = list(cold[arguments.candidates_offset :][: limit + 1])
-        latest = _last_archived(believed)[arguments.archived_offset :]
+        latest = last_archived(believed)[arguments.archived_offset :]
         archived = list(latest[: limit + 1]) if counts["put_away"] else []
         dashboard: Dashboard = {
             "facts": counts["every"],
             "archived_facts": counts["put_away"],
             "faded_facts": faded.count(),
-            "candidates": _listed(candidates[:limit], archived=False),
+            "candidates": listed(candidates[:limit], archived=False),
             "more_candidates": len(candidates) > limit,
-            "archived": _listed(archived[:limit], archived=True),
+            "archived": listed(archived[:limit], archived=True),
             "more_archived": len(archived) > limit,
-            "policy": {
-                "enabled": settings.LIFECYCLE_ENABLED,
-                "decay_half_life_days": settings.LIFECYCLE_DECAY_HALF_LIFE_DAYS,
-                "decay_threshold": settings.LIFECYCLE_DECAY_THRESHOLD,
-                "archival_age_days": settings.LIFECYCLE_ARCHIVAL_AGE_DAYS,
-            },
+            "policy": policy(),
         }
     return reply(dashboard)
 
 
-def _last_archived(believed: QuerySet[FactVersion]) -> QuerySet[FactVersion, int]:
-    episodes = believed.filter(archived=True).values("fact__episode_id").annotate(last=Max("pk"))
-    return episodes.order_by("-last").values_list("fact__episode_id", flat=True)
+def policy() -> Policy:
+    return {
+        "enabled": settings.LIFECYCLE_ENABLED,
+        "decay_half_life_days": settings.LIFECYCLE_DECAY_HALF_LIFE_DAYS,
+        "decay_threshold": settings.LIFECYCLE_DECAY_THRESHOLD,
+        "archival_age_days": settings.LIFECYCLE_ARCHIVAL_AGE_DAYS,
+    }
 
 
-def _listed(episode_ids: list[int], *, archived: bool) -> list[Listed]:
+def last_archived(believed: QuerySet[FactVersion]) -> QuerySet[FactVersion, int]:
+    """Episodes, each at the last of its facts to be archived."""
+    archived = believed.filter(archived=True)
+    version = FactVersion.objects.filter(fact=OuterRef("pk"), known_to=None)
+    facts = Fact.objects.alias(
+        version=Subquery(version.values("pk")), is_archived=Subquery(version.values("archived"))
+    )
+    later = facts.filter(
+        episode=OuterRef("fact__episode"), is_archived=True, version__gt=OuterRef("pk")
+    )
+    return archived.exclude(Exists(later)).order_by("-pk").values_list("fact__episode", flat=True)
+
+
+def listed(episode_ids: list[int], *, archived: bool) -> list[Listed]:
     counted = Q(new_facts__versions__known_to=None, new_facts__versions__archived=archived)
     facts = Episode.objects.filter(counted, pk__in=episode_ids).values_list("pk")
     counts = dict(facts.annotate(Count("new_facts")))

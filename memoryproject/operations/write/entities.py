@@ -2,6 +2,7 @@
 
 from typing import Annotated, NotRequired
 
+from django.db import transaction
 from typing_extensions import TypedDict
 
 from accounts.errors import NotFound
@@ -12,11 +13,13 @@ from memory.entities import merges
 from memory.entities.merged_entities import Family, Member, by_name, families
 from memory.entities.names import name_key
 from memory.entities.registry import find_entity
-from memory.models import Merge
+from memory.models import FactVersion, Merge
+from memoryproject.operations.browse.lines import Line, lines_of
 from memoryproject.operations.framework.arguments import Arguments, Label, id_of
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.permissions import require_whole_memory
 from memoryproject.operations.framework.replies import Reply, reply
+from retrieval.graph.entities import present
 
 EntityId = Annotated[str, id_of("entity")]
 
@@ -46,6 +49,13 @@ class Thing(TypedDict):
     names: list[Naming]
 
 
+class MergePreview(TypedDict):
+    names: list[Naming]
+    # As they would then stand.
+    ended: list[Line]
+    disputed: list[Line]
+
+
 @operation(writes=False)
 def show_entities(reader: Principal, arguments: ShowArguments) -> Reply[list[Thing]]:
     """Show the things that go by a name, and how each of their names came to be merged."""
@@ -67,6 +77,22 @@ def merge_entities(actor: Principal, arguments: MergeArguments) -> Reply[Thing]:
         into = find_entity(actor, arguments.into_id, "into_id")
         merges.merge(write, entity.pk, into.pk, Merge.Reason.REQUEST)
         return reply(_thing(families(actor.tenant_id, pks=[into.pk])[into.pk]))
+
+
+@operation(writes=True)
+def preview_merge(actor: Principal, arguments: MergeArguments) -> Reply[MergePreview]:
+    """Show the facts that a merge would end or set against each other. It changes nothing."""
+    with writing(actor) as write:
+        before, named = present(actor), merge_entities.run(actor, arguments)["result"]
+        # The merge is a write of its own, within this one, and so has a later stamp.
+        touched = FactVersion.objects.filter(known_from__gt=write.stamp, known_to=None)
+        pks = list(touched.values_list("fact", flat=True))
+        old, new = lines_of(before, pks), lines_of(present(actor), pks)
+        transaction.set_rollback(True)
+    changed = [line for pk, line in new.items() if line["status"] != old[pk]["status"]]
+    ended = [line for line in changed if line["status"] == "past"]
+    disputed = [line for line in changed if line["status"] == "conflicting"]
+    return reply(MergePreview(names=named["names"], ended=ended, disputed=disputed))
 
 
 @operation(writes=True)

@@ -57,9 +57,11 @@ def list_maybes(reader: Principal, arguments: MaybesArguments) -> Maybes:
         return {"status": "success", "result": entries, "total": maybes.count()}
 
 
-def count_maybes(reader: Principal) -> int:
+def count_waiting(reader: Principal, most: int) -> int:
+    """How many proposals and maybes there are to review, up to `most`."""
     with tenant_scope(reader.tenant_id):
-        return _recalled_maybes(reader).count()
+        waiting = open_proposals(reader).values("pk"), _recalled_maybes(reader).values("pk")
+        return len(waiting[0].union(waiting[1], all=True)[:most])
 
 
 def _recalled_maybes(reader: Principal) -> QuerySet[FactVersion]:

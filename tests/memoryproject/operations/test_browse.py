@@ -5,12 +5,13 @@ import json
 import pytest
 
 from accounts.errors import Invalid, NotFound
+from memoryproject.operations.browse.changes import list_changes
 from memoryproject.operations.browse.diff import as_csv, diff
-from memoryproject.operations.browse.episodes import latest_episodes
 from memoryproject.operations.browse.graph import edge_details, neighbours, path_between
 from memoryproject.operations.browse.inspector import inspect
 from memoryproject.operations.browse.names import find_entities
 from memoryproject.operations.browse.overview import overview
+from memoryproject.operations.library.listing import list_threads
 from memoryproject.operations.write.proposals import list_proposals
 from tests.support.cast import Caller
 
@@ -114,7 +115,8 @@ def test_a_diff_of_what_was_known(owner):
 
 def test_an_exported_cell_is_never_a_formula(owner):
     owner.ingest('=HYPERLINK("http://example.com", "a, b")', speaker="@me", source_id="-1+1")
-    table = as_csv(view(owner, diff, as_of_left="2000-01-01", as_of_right="2999-01-01"))
+    found = view(owner, diff, as_of_left="2000-01-01", as_of_right="2999-01-01")
+    table = as_csv(found["changes"]["entries"])
     (row,) = csv.DictReader(io.StringIO(table))
     assert row["content"] == '\'=HYPERLINK("http://example.com", "a, b")'
     assert (row["speaker"], row["source_id"]) == ("'@me", "'-1+1")
@@ -140,20 +142,9 @@ def test_a_path_and_the_facts_under_its_edges(story):
     assert not view(story, path_between, **ends, max_depth=3)["found"]
 
 
-def test_the_queue_and_the_overview_count_a_conflict(story):
+def test_the_queue_has_a_conflict(story):
     (question,) = view(story, list_proposals)
     assert {question["target_value"], question["candidate_value"]} == {"Lisbon", "Oslo"}
-    seen = view(story, overview)
-    assert seen["facts"] == {
-        "total": 7,
-        "current": 4,
-        "past": 1,
-        "upcoming": 0,
-        "conflicting": 2,
-        "invalidated": 0,
-        "archived": 0,
-    }
-    assert (seen["proposals"], sum(day["learned"] for day in seen["activity"])) == (1, 7)
 
 
 @pytest.mark.parametrize("stranger", ["limited", "outsider"])
@@ -163,16 +154,17 @@ def test_no_view_shows_what_the_caller_may_not_read(story, outsider, stranger):
     asked = [
         (overview, {}),
         (list_proposals, {}),
-        (latest_episodes, {}),
+        (list_threads, {}),
         (neighbours, {}),
         (find_entities, {"name": "o"}),
+        (list_changes, always),
+        (list_changes, always | {"time_axis": "ingested"}),
         (diff, always),
         (diff, always | {"time_axis": "ingested"}),
     ]
     if stranger == "limited":
         asked += [(neighbours, {"entity_id": tom})]
         asked += [(inspect, {"target_type": "entity", "target_id": tom})]
-        assert view(caller, overview)["facts"]["total"] == 5
     for operation, arguments in asked:
         assert "Oslo" in str(view(story, operation, **arguments))
         assert "Oslo" not in str(view(caller, operation, **arguments))

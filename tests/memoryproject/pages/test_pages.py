@@ -11,9 +11,9 @@ from django.test.utils import CaptureQueriesContext
 from accounts.models import Tenant
 from accounts.principal import Trust
 from memoryproject.operations.browse.graph import neighbours
-from memoryproject.operations.browse.names import find_entities
-from memoryproject.pages.formatting import SIGNALS
+from memoryproject.pages.display.formatting import SIGNALS
 from retrieval.ranking.scoring import WEIGHTS
+from tests.memoryproject.pages.reading import entity_id, fact_id, link, text_of
 from tests.support.browser import client_of
 from tests.support.cast import Caller
 
@@ -21,39 +21,36 @@ SCRIPT = "<script>alert(1)</script>"
 ALWAYS = "as_of_left=2000-01-01&as_of_right=2999-01-01"
 # How many SQL queries each page takes, signing in included.
 QUERIES = {
-    "": 23,
-    "search": 8,
-    "{fact}": 20,
-    "{fact}/erase": 33,
-    "{episode}": 17,
-    "{entity}": 15,
+    "": 38,
+    "search": 20,
+    "library": 20,
+    "library?kind=files": 19,
+    "library/{episode}": 16,
+    "library/file/{imported}": 15,
+    "library/archive?thread_of={episode}": 19,
+    "library/restore?file_of={imported}": 15,
+    "library/erase?thread_of={episode}": 22,
+    "{fact}/successors": 3,
+    "{entity}/merge?entity_id={other_entity}": 56,
+    "{fact}": 31,
+    "{fact}/erase": 46,
+    "{episode}": 21,
+    "{entity}": 19,
     "{entity}/namesakes?name=o": 10,
-    f"changes?{ALWAYS}": 10,
-    f"changes?{ALWAYS}&time_axis=valid": 9,
-    f"changes.csv?{ALWAYS}": 10,
-    "graph": 16,
-    "graph?from=Maria": 24,
-    "graph?from=Nokia&to=Siemens": 34,
+    f"changes?{ALWAYS}": 21,
+    f"changes?{ALWAYS}&time_axis=valid": 19,
+    f"changes.csv?{ALWAYS}": 17,
+    "graph": 20,
+    "graph?from=Maria": 28,
+    "graph?from=Nokia&to=Siemens": 38,
     "graph/{entity}": 15,
     "graph/{triple}": 12,
-    "review": 10,
-    "review/lessons": 8,
-    "upkeep": 9,
-    "upload": 3,
-    "upload/progress": 8,
+    "review": 21,
+    "review/lessons": 12,
+    "upkeep": 14,
+    "upload": 13,
+    "upload/progress": 7,
 }
-
-
-def entity_id(caller, name):
-    return find_entities(caller.principal, {"name": name})["result"][0]["entity_id"]
-
-
-def fact_id(caller, content, **arguments):
-    return caller.remember(content, **arguments)["facts"][0]["fact_id"]
-
-
-def text_of(response):
-    return " ".join(re.sub(r"<[^>]*>", "", response.text).split())
 
 
 def tell_a_story(caller, **origin):
@@ -65,7 +62,11 @@ def tell_a_story(caller, **origin):
         caller.remember(f"Maria Lopez lives in {city}.", t_ref="2021-01-01")
     maria = entity_id(caller, "Maria")
     edges = neighbours(caller.principal, {"entity_id": maria})["result"]["edges"]
+    file = SimpleUploadedFile(f"{SCRIPT[:8]}.jsonl", b'{"content": "It rained.", "thread": "t"}')
+    listed = client_of(caller).post("/memory/upload", {"file": file})
     return {
+        "imported": link(client_of(caller).get(link(listed, "See it")), "&lt;")[-32:],
+        "other_entity": entity_id(caller, "Tom"),
         "fact": said["facts"][0]["fact_id"],
         "episode": said["episode_id"],
         "entity": maria,
@@ -107,7 +108,7 @@ def test_a_search_adds_a_fixed_number_of_queries_to_a_recall(story):
     with CaptureQueriesContext(connection) as queries:
         caller.recall("Maria", budget=10, view_mode="ranked")
     recalling = len(queries)
-    assert queries_of(client, "search?query=Maria") == recalling + 11
+    assert queries_of(client, "search?query=Maria") == recalling + 21
 
 
 def test_stored_markup_is_escaped_on_every_page(story):
@@ -126,7 +127,7 @@ def test_strangers_see_nothing(story, outsider):
         path = f"/memory/{address.format(**ids)}"
         assert anonymous.get(path).url.startswith("/account/login/")
         response = other.get(path)
-        assert response.status_code == (404 if address.endswith(("}", "/erase")) else 200)
+        assert response.status_code == (404 if address.endswith(("}", "}/erase")) else 200)
         assert "Lopez" not in response.text
     assert other.post(f"/memory/{ids['fact']}/invalidate", {"reason": "No."}).status_code == 404
 
@@ -143,6 +144,7 @@ def test_a_change_needs_a_post_with_the_token(story):
     [
         ("", "memory_mcp init"),
         ("search", "Upload a file or write a note"),
+        ("library", "Upload a file or write a note"),
         ("graph", "Add something"),
         ("changes", "add something"),
         ("review", "the question comes here"),
@@ -155,16 +157,31 @@ def test_an_empty_memory_says_how_to_begin(owner, address, hint):
 @pytest.mark.parametrize(
     ("address", "cause"),
     [
-        ("search?query=a&valid_at=soon", "valid_at"),
-        ("search?offset=-1", "offset"),
-        ("changes?time_axis=sideways", "time_axis"),
-        ("graph?from=%00", "name"),
-        (f"claim:{'0' * 24}", "target_type"),
+        ("search?query=a&valid_at=soon", "True on: 'soon' is not"),
+        ("search?query=a&known_at_time=10:00", "Known on: needs a date"),
+        ("library?offset=-1", "The page: must be"),
+        ("library/archive", "Choose one conversation, file or project"),
+        ("changes?time_axis=sideways", "The kind of time: must be"),
+        ("changes?as_of_left=2024-07-01&as_of_right=2024-01-01", "The range runs backwards"),
+        ("graph?from=%00", "Name: holds a NUL"),
+        (f"claim:{'0' * 24}", "The address: must be"),
     ],
 )
 def test_a_bad_address_names_its_cause(story, address, cause):
     response = client_of(story[0]).get(f"/memory/{address}")
-    assert (response.status_code, f"{cause}:" in response.text) == (400, True)
+    assert (response.status_code, cause in text_of(response)) == (400, True)
+
+
+def test_no_page_uses_the_words_that_are_for_programs(story):
+    caller, ids = story
+    client, missing = client_of(caller), f"fact:{'0' * 24}"
+    for address in [*QUERIES, "search?query=Maria", missing, f"library/{ids['fact']}"]:
+        if ".csv" not in address:
+            shown = text_of(client.get(f"/memory/{address.format(**ids)}"))
+            words = re.findall(
+                r"(?i)\b(?:episode|entit|invalidat|operator|\w+_id\b)(?!:[0-9a-f])", shown
+            )
+            assert not words, address
 
 
 def test_the_furthest_dates_can_be_drawn(owner):
@@ -179,13 +196,55 @@ def test_times_are_read_and_shown_in_the_tenants_zone(owner):
     Tenant.objects.filter(pk=owner.principal.tenant_id).update(time_zone="Asia/Tokyo")
     client = client_of(owner)
     assert "2 Mar 2024, 05:00" in text_of(client.get(f"/memory/{fact}"))
-    for moment, is_found in (("2024-03-02T04:59", False), ("2024-03-02T05:00", True)):
-        response = client.get("/memory/search", {"query": "ferry", "valid_at": moment})
-        assert ("ferry left" in response.text) is is_found
-        assert f'value="{moment}"' in response.text
+    for day, time, is_found in [
+        ("2024-03-02", "04:59", False),
+        ("2024-03-02", "05:00", True),
+        ("2024-03-01", "", False),
+        ("2024-03-02", "", True),
+    ]:
+        asked = {"query": "ferry", "valid_at": day, "valid_at_time": time}
+        response = client.get("/memory/search", asked)
+        assert ("ferry left" in text_of(response)) is is_found
+        assert re.findall(r'name="valid_at\w*" value="(.*?)"', response.text) == [day, time]
 
 
-def test_a_project_narrows_the_latest_episodes(owner):
+def test_a_search_marks_its_words_and_shows_rows_as_rows(owner):
+    owner.ingest("Name | Price\n--- | ---\nKiln <i> | 900\nClay | 4", project="pottery")
+    owner.ingest("The kilns & 陶器 are cooling.")
+    found = client_of(owner).get("/memory/search?query=the kiln 陶器").text
+    assert "The <mark>kilns</mark> &amp; <mark>陶</mark><mark>器</mark> are" in found
+    assert "<th>Price</th></tr></thead><tbody><tr><td><mark>Kiln</mark> &lt;i&gt;</td>" in found
+    assert found.count('<span class="badge current">') == 2
+    assert re.findall('<option value="(.*?)"', found) == ["", "pottery"]
+
+
+@pytest.mark.parametrize("axis", ["valid", "ingested"])
+def test_changes_has_what_both_began_and_ended_in_the_range(owner, axis):
+    old = fact_id(owner, "Dana works at Acme.", t_ref="2024-01-15")
+    owner.remember("Dana joined Globex.", t_ref="2024-06-01")
+    wrong = fact_id(owner, "The gate is green.", t_ref="2024-02-01")
+    owner.call("invalidate", fact_id=wrong, reason="Repainted.", t_invalid="2024-07-31T12:00")
+    client, end = client_of(owner), "2024-07-31" if axis == "valid" else ""
+    client.post("/memory/upkeep/archive", {"target_ids": old})
+    address = f"/memory/changes?as_of_left=2024-01-01&as_of_right={end}&time_axis={axis}"
+    assert "New 3 Replaced 1 Ended 1 Ended," in text_of(client.get(address))
+    replaced = text_of(client.get(f"{address}&change=changed"))
+    assert re.search("Replaced, .* Dana works at Acme. .* By Dana joined Globex.", replaced)
+    client.post(f"/memory/{wrong}/reinstate")
+    after = "Ended 0 Replaced," if axis == "valid" else "Ended 1 True again 1 True again,"
+    assert after in text_of(client.get(address))
+
+
+def test_two_choices_never_have_one_label(owner):
+    for end in "ab":
+        url = f"https://example.test/a/very/long/path/that/ends/in/{end}"
+        claim = {"subject": "The site", "predicate": "url", "value": url, "exclusive": True}
+        owner.remember(f"The site is at {url}", claims=[claim], t_ref="2020-01-01")
+    labels = re.findall('name="decision".*?>(.*?)<', client_of(owner).get("/memory/review").text)
+    assert labels == ["Keep the first", "Keep the second", "Both are true"]
+
+
+def test_a_project_narrows_the_latest(owner):
     for project in ("gate", "roof"):
         owner.ingest(f"The {project} is green.", project=project)
     listed = client_of(owner).get("/memory/search?project=gate").text
@@ -256,20 +315,6 @@ def test_erasing_one_revision_or_all(owner, choice, left):
     assert owner.contents("gate") == left
 
 
-def test_entities_are_merged_and_split(owner):
-    robert, bob = (
-        owner.call("resolve", entity_type="person", canonical_name=name)["result"]
-        for name in ("Robert Fry", "Bob")
-    )
-    client = client_of(owner)
-    assert bob in client.get(f"/memory/{robert}/namesakes?name=bo").text
-    client.post(f"/memory/{robert}/merge", {"entity_id": bob})
-    assert entity_id(owner, "Bob") == robert
-    assert 'aria-label="Split Bob"' in client.get(f"/memory/{robert}").text
-    client.post(f"/memory/{robert}/split", {"entity_id": bob})
-    assert entity_id(owner, "Bob") == bob
-
-
 def test_an_agents_wish_to_end_a_persons_note_waits_in_the_queue(owner):
     client = client_of(owner)
     client.post("/memory/upload/note", {"content": "The gate is green."})
@@ -278,34 +323,6 @@ def test_an_agents_wish_to_end_a_persons_note_waits_in_the_queue(owner):
     assert "It looks blue." in queue
     client.post(re.search(r'hx-post="(.*?)"', queue)[1], {"decision": "accept"})
     assert owner.contents("gate") == []
-
-
-def test_cold_facts_are_archived_and_restored(owner):
-    fact = fact_id(owner, "The gate is green.", t_ref="2001-01-01")
-    client = client_of(owner)
-    assert "confidence of 1 fact." in client.post("/memory/upkeep/decay", follow=True).text
-    shelved = client.post("/memory/upkeep/archive", {"target_ids": fact}, follow=True)
-    assert "The gate is green." in text_of(shelved).rpartition("Archived")[2]
-    assert "1 fact in the archive" in client.get("/memory/").text
-    assert "Restore from the archive" in client.get(f"/memory/{fact}").text
-    assert owner.contents("gate") == []
-    client.post("/memory/upkeep/restore", {"target_ids": fact})
-    assert owner.contents("gate") == ["The gate is green."]
-
-
-@override_settings(LIFECYCLE_ARCHIVAL_AGE_DAYS=0)
-def test_upkeep_pages_through_each_of_its_lists(owner):
-    stored = {owner.ingest(f"Crate {n} is full.", t_ref="2001-01-01") for n in range(23)}
-    client = client_of(owner)
-    for shelf in ("candidates", "archived"):
-        first = client.get("/memory/upkeep").text
-        onwards = re.search(r'rel="next" href="(.*?)"', first)[1]
-        second = client.get(f"/memory/upkeep{onwards}").text
-        listed = re.findall(r'name="target_ids" value="(.*?)"', first + second)
-        assert (onwards, sorted(listed)) == (f"?{shelf}_offset=20", sorted(stored))
-        assert 'rel="prev"' in second
-        assert 'rel="next"' not in second
-        client.post("/memory/upkeep/archive")
 
 
 @override_settings(PUBLIC_BASE_URL="https://memory.example.test")

@@ -1,5 +1,7 @@
 """A tenant that has one of everything, all of it marked with a word that no request holds."""
 
+import io
+import json
 import secrets
 
 from accounts.models import ApiKey, AuditEntry, Membership, Tenant, User
@@ -9,6 +11,8 @@ from memory.clock import last_stamp
 from memoryproject.mcp.toolsets import load
 from memoryproject.models import Job
 from memoryproject.operations.accounts import browsers, invitations
+from memoryproject.operations.imports.uploads import import_upload
+from memoryproject.operations.library.listing import list_files
 from memoryproject.operations.lifecycle.procedures import list_procedures
 from memoryproject.operations.write.extraction_tasks import start_extraction
 from memoryproject.toolsets.declaration import Channel
@@ -23,6 +27,8 @@ def furnish(owner):
     tenant, person = owner.membership.tenant, owner.membership.user
     first = owner.remember(f"Dana works at Acme, and feeds the {MARK}.", project="web")
     doomed = owner.remember(f"The {MARK} sleeps in the shed.", project="web")
+    turn = json.dumps({"content": f"The {MARK} woke."}).encode()
+    import_upload(owner.principal, io.BytesIO(turn), f"{MARK}.jsonl", {})
     for name in ("Imre Szabo", "Rory Quinn"):
         for city in ("Pecs", "Gyor"):
             owner.remember(f"{name} lives in {city}.", t_ref="2025-01-01")
@@ -55,6 +61,7 @@ def furnish(owner):
         "slug": tenant.slug,
         "episode": first["episode_id"],
         "fact": first["facts"][0]["fact_id"],
+        "imported": list_files(owner.principal, {})["result"]["entries"][0]["episode_id"],
         "doomed_fact": doomed["facts"][0]["fact_id"],
         "entity": first["entities"][0]["entity_id"],
         "other_entity": first["entities"][1]["entity_id"],

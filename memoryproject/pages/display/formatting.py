@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from memoryproject.operations.browse.bounds import COUNTED
+
 SIGNALS = {
     "words": "shares your words",
     "meaning": "close in meaning",
@@ -38,6 +40,11 @@ class Reason:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def at_least(count: int, most: int = COUNTED) -> str:
+    """A count that stops at `most`."""
+    return f"{most - 1:,}+" if count >= most else f"{count:,}"
 
 
 def reasons_of(score: Mapping[str, float]) -> list[Reason]:

@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from math import ceil
 
 from django.utils import timezone
 from django.utils.dateformat import format as formatted
 
 from memory.entities.names import name_key
-from memoryproject.operations.browse.overview import Day
 from memoryproject.operations.browse.timelines import Term
 
-NARROWEST_BAR, LOWEST_COLUMN = 1.0, 3.0
+NARROWEST_BAR = 1.0
 MAX_TICKS = 5
 # An open end runs this far past the last date, as a share of the time shown.
 OVERRUN = 0.06
@@ -40,16 +39,6 @@ class Gantt:
     now: float
 
 
-@dataclass(frozen=True)
-class Column:
-    date: date
-    count: int
-    left: float
-    top: float
-    width: float
-    height: float
-
-
 def gantt(terms: Sequence[Term], names: Sequence[str] = ()) -> Gantt:
     """A lane for each slot. `names` are those of the entity whose page it is, if any."""
     now = timezone.now()
@@ -72,16 +61,6 @@ def gantt(terms: Sequence[Term], names: Sequence[str] = ()) -> Gantt:
     ordered = sorted(lanes, key=lambda title: not any("valid_to" in b.term for b in lanes[title]))
     ticks = [(place(moment), label) for moment, label in _ticks(first, last)]
     return Gantt([Lane(title, lanes[title]) for title in ordered], ticks, place(now))
-
-
-def columns(days: Sequence[Day]) -> list[Column]:
-    most, pitch = max(day["learned"] for day in days) or 1, 100 / len(days)
-    drawn = []
-    for index, day in enumerate(days):
-        height = round(max(100 * day["learned"] / most, LOWEST_COLUMN), 1)
-        box = (round(side, 2) for side in (index * pitch, 100 - height, pitch * 0.75, height))
-        drawn.append(Column(date.fromisoformat(day["date"]), day["learned"], *box))
-    return drawn
 
 
 def _moment(text: str | None) -> datetime | None:

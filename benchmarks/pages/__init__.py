@@ -1,0 +1,1 @@
+"""Whether any page slows down as the memory grows."""

@@ -1,0 +1,69 @@
+"""Every page, as a signed-in person gets it."""
+
+import time
+
+from django.test import Client
+
+from accounts.models import Membership
+from accounts.principal import Principal
+from accounts.scope import tenant_scope
+from accounts.tenants import principal_of
+from benchmarks.pages.filling import PROJECTS
+from memory.models import Episode, FactVersion
+from memoryproject.operations.browse.graph import neighbours
+from memoryproject.web.tenant_prefix import address_in
+
+REPEATS = 5
+ALWAYS = "as_of_left=2000-01-01&as_of_right=2999-01-01"
+
+
+def time_pages(membership: Membership) -> dict[str, float]:
+    """The least of several tries, in seconds."""
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(membership.user)
+
+    def seconds(address: str) -> float:
+        started = time.perf_counter()
+        response = client.get(address_in(membership.tenant) + address)
+        if response.status_code != 200:
+            raise SystemExit(f"{address} answered {response.status_code}.")
+        return time.perf_counter() - started
+
+    pages = addresses(principal_of(membership)).items()
+    return {name: min(seconds(address) for _ in range(REPEATS)) for name, address in pages}
+
+
+def addresses(reader: Principal) -> dict[str, str]:
+    with tenant_scope(reader.tenant_id):
+        fact = FactVersion.objects.exclude(superseded_by=None).earliest("pk").fact
+        said = Episode.objects.exclude(source__file="").earliest("pk").public_id
+    hub = neighbours(reader, {})["result"]["nodes"][0]["entity_id"]
+    graph = neighbours(reader, {"entity_id": hub})["result"]
+    ends = [node["entity_id"] for node in graph["nodes"][-2:]]
+    return {
+        "Home": "",
+        "Home, one project": f"?project={PROJECTS[1]}",
+        "Search, before a word is typed": "search",
+        "Search": "search?query=which+port+does+the+API+use",
+        "Library": "library",
+        "Library, one project's notes": f"library?kind=notes&project={PROJECTS[1]}",
+        "Library, files": "library?kind=files",
+        "A file of conversations": f"library/file/{said}",
+        "A conversation": f"library/{said}",
+        "Preview of archiving it": f"library/archive?thread_of={said}",
+        "Preview of erasing it": f"library/erase?thread_of={said}",
+        "A fact": fact.public_id,
+        "A message": said,
+        "The busiest name": hub,
+        "Changes, as learned": f"changes?{ALWAYS}",
+        "Changes, as they happened": f"changes?{ALWAYS}&time_axis=valid",
+        "Export of 10,000 changes": f"changes.csv?{ALWAYS}",
+        "Graph of hubs": "graph",
+        "Graph round the busiest name": f"graph?from={hub}",
+        "Path": f"graph?from={ends[0]}&to={ends[1]}",
+        "Edge": f"graph/{graph['edges'][0]['triple_id']}",
+        "Review": "review",
+        "Lessons": "review/lessons",
+        "Upkeep": "upkeep",
+        "Add": "upload",
+    }

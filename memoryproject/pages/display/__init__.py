@@ -1,0 +1,1 @@
+"""What the templates show: charts, figures, stored text, and the words for it all."""
