@@ -33,6 +33,7 @@ _NO_TITLE = re.compile(
     r"|Cmdr|Lt|Sgt|Cpl|Pvt|Det|Insp|Supt|Asst|Assoc|Dept|Univ|Ste?|Mt|Ft|Vs|Cf|Ph)\.)"
     r"[A-Z][a-z]{1,5}(?=\. [A-Z][a-z])"
 )
+_INSIDE_A_NAME = re.compile(r"(?<=[a-z0-9_]\.)[A-Za-z_]")  # such as psycopg.errors.UniqueViolation
 _GAPS = ("\n", CELL_SEPARATOR, ". ", "; ", ", ", " ")  # where to cut a long fact, best first
 
 
@@ -199,7 +200,9 @@ def _sentences(content: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         window = content[start:stop].replace("\r", " ").replace("\n", " ")
         window = _NO_TITLE.sub(lambda word: "Z".ljust(len(word[0]), "z"), window)
         found = sentencex.get_sentence_boundaries("en", window)
-        edges = sorted({0, *(sentence["start_index"] for sentence in found), len(window)})
+        starts = (sentence["start_index"] for sentence in found)
+        starts = (at for at in starts if not _INSIDE_A_NAME.match(window, at))
+        edges = sorted({0, *starts, len(window)})
         if stop < end and len(edges) > 2:
             edges.pop()  # The last sentence may go on in the next window.
         for begin, finish in pairwise(edges):

@@ -11,14 +11,14 @@ _ONLY_ENGLISH = STOP_WORDS - {"a", "am", "an", "do", "in", "me", "no", "on", "so
 _COMMON = frozenset(
     """
     der das und ist nicht ich wir ein eine mit auf den dem zu von mein meine wo wie wer wann
-    muss kann habe haben sind auch aber oder noch jetzt ihr ihre im bei nach
+    muss kann habe haben sind auch aber oder noch jetzt ihr ihre bei nach
     le les des du et est une je nous vous pas dans pour sur avec au mon ma qui quel quelle
     el la los las de del que y en es un una por para con mi su se donde cual
-    uma um meu minha com na da em eu onde qual
+    uma um meu minha na da onde qual
     il di che sono della nel mio mia non dove
     het een van ik niet mijn naar zijn voor waar
     och att det jag som av inte og jeg ikke er til
-    nie na jest jak czy mam gdzie w z
+    nie na jest jak czy mam gdzie
     bir ve bu ile ben benim ne nerede
     dan yang saya tidak ini itu dengan
     ja ei olen minun
@@ -35,4 +35,4 @@ def is_foreign(text: str) -> bool:
     # Names say nothing of the language around them.
     plain = [word.lower() for at, word in enumerate(words) if word.islower() or not at]
     other = sum(word in _COMMON or not word.isascii() for word in plain)
-    return other > max(english, 1) or (other == 1 and not english and len(words) > 2)
+    return other > english and len(words) > 2

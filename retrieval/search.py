@@ -1,6 +1,6 @@
 """One recall, from question to hits. Runs inside the tenant's scope."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,17 +10,18 @@ from retrieval.facts import read_facts
 from retrieval.filters import Filters
 from retrieval.graph import connections, paths
 from retrieval.question import Question
-from retrieval.ranking import answers, reranking, selection, succession
+from retrieval.ranking import answers, reading, recency, reranking, selection, succession
 from retrieval.ranking.candidates import along_indexes, gather
 from retrieval.ranking.evidence import Evidence, judge
 from retrieval.ranking.hits import Hit, hit_of
+from retrieval.ranking.reading import Reader
 from retrieval.ranking.reranking import CrossEncoder
 from retrieval.ranking.scoring import Ranked, rank
 from retrieval.ranking.small_scope import narrowed
 
 MIN_SEEDS = 24
 # However few items are asked for, the same hits compete for first place.
-MIN_HITS = 6
+MIN_HITS = reading.DEPTH
 
 
 @dataclass(frozen=True)
@@ -29,45 +30,53 @@ class Found:
     evidence: Evidence
 
 
+@dataclass(frozen=True)
+class Options:
+    budget: int
+    list_budget: int = 0  # for a question that lists or counts, if that may have more
+    exchanges: bool = False  # whether the caller shows them
+    reader: Reader | None = None
+    reranker: CrossEncoder | None = None
+
+
 def search(
-    filters: Filters,
-    question: Question,
-    meaning: Future[Meaning],
-    budget: int,
-    reranker: CrossEncoder | None = None,
+    filters: Filters, question: Question, meaning: Future[Meaning], options: Options
 ) -> Found:
-    depth = max(budget, reranking.DEPTH if reranker else MIN_HITS)
+    most = max(options.budget, options.list_budget * question.lists)
+    depth = max(most, reranking.DEPTH if options.reranker else MIN_HITS)
     with along_indexes():
         question = replace(question, alias_terms=paths.alias_terms(filters, question))
         claimed = answers.claiming(filters, question)
         pool = gather(narrowed(filters), question, meaning, each=max(MIN_SEEDS, depth))
     if pool is None:
         return Found([], "none")
-    rarity, probe = pool.words.rarity, meaning.result().probe
-    hits = selection.choose(
-        question, _hits(filters, rank(question, pool), rarity, depth + 2), depth
-    )
-    evidence = judge(question, hits, rarity, trust_cosines=bool(probe and probe.is_calibrated))
-    if reranker:
-        hits = reranking.blended(hits, reranking.opinions(reranker, question, hits))
-    hits = selection.latest_first(question, hits[: max(budget, MIN_HITS)], rarity)
-    hits, is_joined = connections.join(filters, question, hits, budget)
+    ranked = _hits(filters, rank(question, pool), depth + 4)
+    hits = selection.choose(question, ranked, depth, folds=options.exchanges)
+    if options.reader:
+        hits = reading.reread(question, hits, options.reader, filters.moment)
+    probe = meaning.result().probe
+    hits = recency.latest_first(question, hits)
+    is_multilingual = bool(probe and not probe.knows_only_english)
+    evidence = judge(question, hits, pool.words.rarity, is_multilingual=is_multilingual)
+    if options.reranker:
+        hits = reranking.blended(hits, reranking.opinions(options.reranker, question, hits))
+    budget = max(options.budget, selection.list_length(hits[:most]))
+    hits, is_joined = connections.join(filters, question, hits[: max(budget, MIN_HITS)], budget)
     hits = answers.lead(filters, question, hits, claimed)[:budget]
     if is_joined or any(hit.best.pk in claimed for hit in hits):
         evidence = "found"
     elif hits and evidence == "none":
         evidence = "weak"
-    return Found(succession.follow(filters, question, hits, budget), evidence)
+    hits = succession.follow(filters, question, hits, budget)
+    if not options.exchanges:
+        return Found([replace(hit, exchange=None) for hit in hits], evidence)
+    return Found(selection.without_repeats(hits), evidence)
 
 
-def _hits(
-    filters: Filters, ranked: Iterator[Ranked], rarity: Mapping[str, float], size: int
-) -> Iterator[Hit]:
+def _hits(filters: Filters, ranked: Iterator[Ranked], size: int) -> Iterator[Hit]:
     """Reads the facts a page at a time; one page is enough unless there are repeats."""
     while page := list(islice(ranked, size)):
-        beliefs = read_facts(filters, [pk for entry in page for pk in entry.candidate.fact_ids])
-        for entry in page:
-            # A passage may have been erased since it was ranked.
-            if facts := [beliefs[pk] for pk in entry.candidate.fact_ids if pk in beliefs]:
-                yield hit_of(entry, facts, rarity, filters.moment)
+        halves = [half for entry in page for half in (entry.candidate, entry.other_half) if half]
+        facts = read_facts(filters, {pk for half in halves for pk in half.fact_ids})
+        yield from filter(None, (hit_of(entry, facts, filters.moment) for entry in page))
         size *= 4

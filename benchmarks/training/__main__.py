@@ -67,7 +67,7 @@ def main() -> None:
         base, embed = Base(options.reader), _embedder(options)
         tests = list(reader.lessons(held_out, embed))
         print("as published", reader.figures(base, ReaderNetwork(base).to(DEVICE).eval(), tests))
-        trained = reader.train(base, list(reader.lessons(training, embed)), epochs=5)
+        trained = reader.train(base, list(reader.lessons(training, embed)), epochs=1)
         print("reader", reader.figures(base, trained, tests), flush=True)
         export(base, trained, "reader", options.out)
 

@@ -1,117 +1,65 @@
-"""Fits ranking's weights: the softmax over a question's candidates should fall on its evidence."""
+"""Fits ranking's weights: the softmax over a question's candidates should fall on its answers."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from statistics import mean
+from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.corpora import Question
-from benchmarks.tuning.memory import Asked
-from retrieval.ranking import reranking
-from retrieval.ranking.hits import Hit
+from benchmarks.tuning.cases import FOLDS, Case, summary
+from benchmarks.tuning.fitting import Choice, fit_softmax, loss_of, shares
 from retrieval.ranking.scoring import WEIGHTS
-from retrieval.ranking.selection import latest_first
+from retrieval.ranking.sentences import Sentences
 from retrieval.ranking.signals import measure
-
-FOLDS = 5
-SHRINKAGE = 0.002
-# A conversation that is asked one question would otherwise count for next to nothing.
-LONE_QUESTION = 3
+from retrieval.ranking.threads import Threads
 
 
-@dataclass
-class Case:
-    data_set: str
-    conversation: int
-    asked: Asked
-    question: Question
-    weight: float
+def choice_of(case: Case) -> Choice:
+    """An outdated answer is neither right nor wrong here: later steps put it behind its update."""
+    question, pool, labels = case.asked.question, case.asked.pool, case.labels
+    threads = Threads(pool.candidates)
+    sentences = Sentences([candidate.sentences for candidate in pool.candidates], question.topic)
+    measures, _ = measure(question, pool, threads, sentences)
 
-    @cached_property
-    def measures(self) -> dict[str, np.ndarray]:
-        return measure(self.asked.question, self.asked.pool)[0]
+    def holding(facts: frozenset[int]) -> np.ndarray:
+        return np.array([not facts.isdisjoint(each.fact_ids) for each in pool.candidates])
 
-    @cached_property
-    def is_evidence(self) -> np.ndarray:
-        passages = (self.asked.passages[c.passage_id] for c in self.asked.pool.candidates)
-        return np.array([passage.first.source_id in self.question.evidence for passage in passages])
+    def with_exchange(own: np.ndarray) -> np.ndarray:
+        return own | (threads.across(own * 1.0) > 0)
 
-    def sources(self, hits: list[Hit], *, by_recency: bool = True) -> list[str]:
-        if by_recency:
-            hits = latest_first(self.asked.question, hits[:10], self.asked.pool.words.rarity)
-        return [hit.best.source_id for hit in hits]
-
-    def recall(self, hits: list[Hit]) -> tuple[float, float]:
-        """The share of the evidence in the first five, and in the first ten."""
-        sources, evidence = self.sources(hits), self.question.evidence
-        return tuple(len(evidence & {*sources[:n]}) / len(evidence) for n in (5, 10))
+    wanted, kept = list(map(holding, labels.answers)), np.ones(len(pool.candidates), bool)
+    if not labels.by_turn:
+        anywhere = with_exchange(own := np.any(wanted, axis=0))
+        kept = anywhere | ~with_exchange(holding(labels.outdated))
+        each = [*wanted, *map(with_exchange, wanted)]
+        wanted = each if labels.needs_all else [own, anywhere, anywhere]
+    table = np.array([measures[name] for name in WEIGHTS]).T[kept]
+    return Choice(case.data_set, table, [mask[kept] for mask in wanted if mask.any()])
 
 
-def fit(cases: Sequence[Case], names: Sequence[str]) -> dict[str, float]:
-    """Newton's method, damped; the loss is convex."""
-    cases = [case for case in cases if case.is_evidence.any()]
-    table = np.concatenate([np.array([case.measures[n] for n in names]).T for case in cases])
-    target = np.concatenate([case.is_evidence / case.is_evidence.sum() for case in cases])
-    sizes = [len(case.is_evidence) for case in cases]
-    starts, owner = np.cumsum([0, *sizes[:-1]]), np.repeat(range(len(cases)), sizes)
-    share = np.array([case.weight for case in cases])[owner] / sum(c.weight for c in cases)
-    shrink = np.diag(2 * SHRINKAGE * np.maximum(table.std(axis=0), 0.25) ** 2)
-    weights = np.array([WEIGHTS[name] for name in names])
-    for _ in range(12):
-        odds = np.exp(table @ weights)
-        chance = odds / np.add.reduceat(odds, starts)[owner]
-        centred = table - np.add.reduceat(table * chance[:, None], starts)[owner]
-        slope = table.T @ (share * (chance - target)) + shrink @ weights
-        step = np.linalg.solve((centred.T * (share * chance)) @ centred + shrink, slope)
-        weights -= step / max(np.abs(step).max(), 1)
-        if np.abs(step).max() < 0.01:
-            break
-    return dict(zip(names, weights.round(2).tolist(), strict=True))
+def tune(cases: Sequence[Case], *, ablate: bool) -> None:
+    cases = [case for case in cases if case.labels.answers]
+    choices = list(map(choice_of, cases))
+    fitted = fit_softmax(choices)
+    print("WEIGHTS =", named(fitted))
+    folds = _folds(cases, choices, fitted)
+    scored = ((c.data_set, c.figures(c.asked.hits(10, named(folds[c.fold])))) for c in cases)
+    print("cross-validated, before the reader:", summary(scored))
+    print(f"loss {(whole := _loss(cases, choices, folds)):.3f}")
+    for column, name in enumerate(WEIGHTS if ablate else ()):
+        fewer = [Choice(c.data_set, np.delete(c.table, column, 1), c.wanted) for c in choices]
+        without = _folds(cases, fewer, np.delete(fitted, column))
+        print(f"without {name}: {_loss(cases, fewer, without) - whole:+.3f}")
 
 
-def cross_validate(cases: Sequence[Case], names: Sequence[str]) -> str:
-    """Each conversation is scored with weights that were fitted without it."""
-    folds = [
-        fit([case for case in cases if case.conversation % FOLDS != fold], names)
-        for fold in range(FOLDS)
-    ]
-    weights = [folds[case.conversation % FOLDS] for case in cases]
-    recalls = [c.recall(c.asked.hits(10, own)) for c, own in zip(cases, weights, strict=True)]
-    losses = [_loss(c, own) for c, own in zip(cases, weights, strict=True) if c.is_evidence.any()]
-    return f"{summary(cases, recalls)}  loss {mean(losses):.3f}"
+def named(weights: np.ndarray) -> dict[str, float]:
+    return dict(zip(WEIGHTS, weights.round(2).tolist(), strict=True))
 
 
-def try_recency(cases: Sequence[Case]) -> None:
-    updates = [case for case in cases if case.question.update]
-    for is_on in (False, True) if updates else ():
-        wins = [
-            case.question.puts_update_first(case.sources(case.asked.hits(10), by_recency=is_on))
-            for case in updates
-        ]
-        print(f"recency {is_on}: the update leads for {sum(wins)} of {len(wins)} questions")
+def _folds(cases: Sequence[Case], choices: Sequence[Choice], start: np.ndarray) -> list[np.ndarray]:
+    pairs = list(zip(cases, choices, strict=True))
+    return [fit_softmax([own for c, own in pairs if c.fold != n], start) for n in range(FOLDS)]
 
 
-def try_reranking(cases: Sequence[Case], blends: Sequence[tuple[float, float]]) -> None:
-    model, recalls = reranking.reranker.get(), {blend: [] for blend in blends}
-    for case in cases:
-        hits = case.asked.hits(reranking.DEPTH)
-        logits = reranking.opinions(model, case.asked.question, hits)
-        for blend in blends:
-            recalls[blend].append(case.recall(reranking.blended(hits, logits, blend)))
-    for blend in blends:
-        print(f"{len(cases)} questions, reranked at {blend}", summary(cases, recalls[blend]))
-
-
-def summary(cases: Sequence[Case], recalls: Sequence[tuple[float, float]]) -> str:
-    by_set = {case.data_set: [] for case in cases}
-    for case, recall in zip(cases, recalls, strict=True):
-        by_set[case.data_set].append(recall)
-    means = {name: 100 * np.mean(own, axis=0) for name, own in by_set.items()}
-    return "  ".join(f"{name} @5 {five:.1f} @10 {ten:.1f}" for name, (five, ten) in means.items())
-
-
-def _loss(case: Case, weights: Mapping[str, float]) -> float:
-    scores = sum(case.measures[name] * weight for name, weight in weights.items())
-    return float(np.log(np.exp(scores).sum()) - scores[case.is_evidence].mean())
+def _loss(cases: Sequence[Case], choices: Sequence[Choice], folds: list[np.ndarray]) -> float:
+    pairs = [(case, own) for case, own in zip(cases, choices, strict=True) if own.wanted]
+    losses = [loss_of(own, folds[case.fold]) for case, own in pairs]
+    return float(shares([case.data_set for case, _ in pairs]) @ losses)

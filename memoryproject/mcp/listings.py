@@ -53,7 +53,7 @@ LISTINGS = {
         project='Omit it for the current project and what holds everywhere; "*" searches all.',
         view_mode="wake_up: a briefing to start work with, needs no query. timeline: how "
         "something changed. rules: the standing rules for the task in query.",
-        budget="The most items.",
+        budget="The most items. Omit it for a list or count.",
         max_tokens="",
         valid_at="What was true then (ISO 8601).",
         known_at="What had been stored by then.",

@@ -28,8 +28,7 @@ class Probe:
     space: int
     dimension: int
     literal: str  # the vector, as pgvector reads it
-    # Whether its model is the one whose cosines `evidence` was fitted on.
-    is_calibrated: bool
+    knows_only_english: bool  # as the default model does
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Groups new facts into passages, and makes them findable by their words."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
@@ -10,13 +9,12 @@ from django.db import connection
 from memory.bulk import BATCH
 from memory.clock import Write
 from memory.models import Episode, Fact
-from retrieval.index.terms import term_id, terms_in, terms_of
+from retrieval.index.terms import term_id, terms_in, terms_of_file
 from retrieval.index.traits import traits_of
 from retrieval.index.unindexing import drop_postings
 from retrieval.models import Passage
 
 LONGEST_PASSAGE = 1000
-_FILE_NAME = re.compile(r"([^/\\#]+)\.[a-z]{2,8}(?=#|$)", re.IGNORECASE)
 
 
 def index(write: Write, facts: Sequence[Fact]) -> list[Passage]:
@@ -51,11 +49,8 @@ def reindex(write: Write, passage_ids: Collection[int]) -> None:
 
 
 def terms_of_passage(speaker: str, path: str, facts: Sequence[Fact]) -> list[str]:
-    """A note is also found by the name of its file."""
-    terms = terms_in(speaker, facts[0].heading, *(fact.text for fact in facts))
-    for name in _FILE_NAME.finditer(path):
-        terms += {*terms_of(name[1]), terms_of(name[0])[-1]}
-    return terms
+    texts = (fact.text for fact in facts)
+    return terms_in(speaker, facts[0].heading, *texts) + terms_of_file(path)
 
 
 def text_of(speaker: str, facts: Sequence[Fact]) -> str:

@@ -25,6 +25,7 @@ _JOINT = re.compile(r"[-_./'@]")
 _CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$", re.IGNORECASE)
 # Where camelCase and HTTPServer begin another word. "URLs" is one.
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
+_FILE_NAME = re.compile(r"([^/\\#]+)\.[a-z]{2,8}(?=#|$)", re.IGNORECASE)
 _SIGN_OF_CODE = re.compile(rf"_|\w\w\.\w|[a-zA-Z]-?\d|{_HUMP.pattern}")
 
 STOP_WORDS = frozenset(
@@ -57,6 +58,12 @@ def terms_of(text: str) -> list[str]:
 def terms_in(*parts: str) -> list[str]:
     """Reads each part alone, so that one made only of stop words keeps them."""
     return [term for part in parts for term in terms_of(part)]
+
+
+def terms_of_file(path: str) -> list[str]:
+    """A note is also found by the name of its file, with or without the suffix."""
+    names = _FILE_NAME.finditer(path)
+    return [term for name in names for term in {*terms_of(name[1]), terms_of(name[0])[-1]}]
 
 
 def stems_of(text: str) -> set[str]:

@@ -22,6 +22,7 @@ from retrieval.index.terms import term_id
 from retrieval.question import Question
 from retrieval.ranking import bm25
 from retrieval.ranking.bm25 import WordMatches
+from retrieval.ranking.sentences import KINDS, TOPIC_WIDTH
 
 # The cosine of unrelated texts, which stands in for what a small memory cannot show.
 USUAL_COSINE, USUAL_SPREAD, USUAL_WEIGHT = 0.1, 0.1, 20
@@ -30,6 +31,14 @@ FIRST_PAGE = 200
 MAX_PERIODS, READ_PER_PERIOD = 2, 300
 # How far from a good passage its neighbours are taken.
 BEFORE, AFTER = 1, 2
+FURTHEST = 6  # Within this, they go on to the other speaker, however long the turn is.
+
+_SENTENCES = f"""(
+    SELECT coalesce(string_agg(
+        int8send(fact_id) || int2send((array_position(%(kinds)s::text[], kind::text) - 1)::int2)
+        || CASE topic WHEN '' THEN decode(repeat('00', {TOPIC_WIDTH}), 'hex')
+                      ELSE decode(topic, 'base64') END, ''), '')
+    FROM memory_classification WHERE fact_id = ANY(passage.fact_ids))"""
 
 
 class Candidate(NamedTuple):
@@ -41,6 +50,7 @@ class Candidate(NamedTuple):
     speaker: str
     t_ref: datetime
     cosine: float | None
+    sentences: bytes  # as `sentences.SENTENCE` lays them out
     common_terms: list[int] | None = None  # those of the question's that it holds, by id
 
 
@@ -101,6 +111,8 @@ def gather(
     probe = meaning.result().probe
     for period in question.periods[:MAX_PERIODS]:
         seeds += _best_in_period(filters, period, probe, each // 2)
+    if question.kinds:
+        seeds += _latest_of_kinds(filters, question, each)
     return _pool(filters, words, seeds, probe, each)
 
 
@@ -140,6 +152,32 @@ def _best_in_period(
     return [passage_id for passage_id, _ in found[:wanted]]
 
 
+def _latest_of_kinds(filters: Filters, question: Question, wanted: int) -> list[int]:
+    """Those that still hold: "What is left to do?" does not ask for finished tasks."""
+    found = prepared.rows(
+        f"""
+        SELECT passage.id FROM (
+            SELECT fact_id FROM memory_classification
+            WHERE tenant_id = %(tenant)s AND may_last AND kind = ANY(%(kinds)s::text[])
+            ORDER BY fact_id + 0 DESC OFFSET 0
+        ) sentence, LATERAL (
+            SELECT episode_id FROM memory_fact fact
+            JOIN memory_factversion version ON version.fact_id = fact.id
+            WHERE fact.id = sentence.fact_id AND {filters.admits_version("version")}
+              AND coalesce(version.valid_to > %(moment)s, true) OFFSET 0
+        ) holding, LATERAL (
+            SELECT id FROM retrieval_passage passage
+            WHERE episode_id = holding.episode_id AND sentence.fact_id = ANY(fact_ids)
+              AND {filters.admits_origin("passage")} OFFSET 0
+        ) passage
+        LIMIT %(wanted)s
+        """,
+        filters.parameters
+        | {"kinds": [k.value for k in question.kinds], "moment": filters.moment, "wanted": wanted},
+    )
+    return [passage_id for (passage_id,) in found]
+
+
 def _pool(
     filters: Filters, words: WordMatches, seeds: list[int], probe: Probe | None, each: int
 ) -> Pool:
@@ -148,6 +186,7 @@ def _pool(
         "seeds": prepared.array(set(seeds)),
         "common": prepared.array(map(term_id, words.common)),
         "wanted": each,
+        "kinds": [kind.value for kind in KINDS],
     }
     held = "NULL"
     if words.common:
@@ -155,16 +194,19 @@ def _pool(
                         AND term = ANY(%(common)s::bigint[]) AND passage_id = passage.id)"""
     found = prepared.rows(
         f"""
-        SELECT id, fact_ids, thread_key, place, traits, speaker, t_ref, {_cosine(probe)}, {held},
-               sample.*
+        SELECT id, fact_ids, thread_key, place, traits, speaker, t_ref, {_cosine(probe)},
+               {_SENTENCES}, {held}, sample.*
         FROM ({_sample(filters, probe)}) AS sample, (
             SELECT DISTINCT ON (near.id) near.*
             FROM unnest(%(seeds)s::bigint[] || {_nearest(filters, probe)}) AS wanted, LATERAL (
-                SELECT thread_key, place FROM retrieval_passage WHERE id = wanted OFFSET 0
+                SELECT thread_key,
+                       least(place - {BEFORE}, {_other_speaker(-FURTHEST, -1, "max")}) AS first,
+                       greatest(place + {AFTER}, {_other_speaker(1, FURTHEST, "min")} + 1) AS last
+                FROM retrieval_passage own WHERE id = wanted OFFSET 0
             ) AS seed, LATERAL (
                 SELECT * FROM retrieval_passage
                 WHERE tenant_id = %(tenant)s AND thread_key = seed.thread_key
-                  AND place BETWEEN seed.place - {BEFORE} AND seed.place + {AFTER}
+                  AND place BETWEEN seed.first AND seed.last
                 OFFSET 0
             ) AS near
             OFFSET 0
@@ -175,6 +217,13 @@ def _pool(
     )
     sample = Sample(*found[0][-3:]) if found else Sample()
     return Pool([Candidate._make(row[:-3]) for row in found], words, sample)
+
+
+def _other_speaker(start: int, end: int, nearest: str) -> str:
+    return f"""(SELECT {nearest}(place) FROM retrieval_passage
+                WHERE tenant_id = %(tenant)s AND thread_key = own.thread_key AND own.speaker <> ''
+                  AND place BETWEEN own.place + {start} AND own.place + {end}
+                  AND speaker <> own.speaker)"""
 
 
 def _nearest(filters: Filters, probe: Probe | None) -> str:

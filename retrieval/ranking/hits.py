@@ -1,22 +1,27 @@
 """Turns a ranked passage into what a caller reads: its best fact, with the facts around it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
 from memory.models import Form, Status
+from retrieval.embedders import Vectors
 from retrieval.facts import FactView
-from retrieval.index.terms import terms_in, terms_of
+from retrieval.index.terms import terms_in, terms_of_file
+from retrieval.ranking.candidates import Candidate
+from retrieval.ranking.excerpts import excerpt_of, says_something
 from retrieval.ranking.scoring import Ranked
+from retrieval.ranking.sentences import Sentences
+from retrieval.ranking.threads import is_assistant
 
-LONGEST_EXCERPT = 600
+LONGEST_EXCERPT, LONGEST_REPLY, LONGEST_ASK = 600, 450, 250  # in characters
 MIDDLING_SCORE = 6
 GOOD_WORD_MATCH = 0.5  # as a share of the best
 TIERS = {
     "lexical": ("words",),
-    "semantic": ("meaning",),
-    "context": ("neighbours", "reply"),
+    "semantic": ("meaning", "topic", "statement"),
+    "context": ("neighbours", "reply", "fix", "answered"),
     "graph": ("graph",),
     "claim": ("claim",),
     "succession": ("succession",),
@@ -33,6 +38,11 @@ class Hit:
     section: str = field(default="", kw_only=True)  # of a briefing
     cosine: float | None = None
     measures: Mapping[str, float] = field(default_factory=dict)  # the signals, unweighted
+    exchange: "Hit | None" = None  # the reply to it, or the question that it answers
+    # What those two are cut from, and how well each of their facts matches.
+    turns: tuple[Sequence[FactView], Sequence[FactView]] = ((), ())
+    merits: Mapping[int, float] = field(default_factory=dict)
+    sentences: Sentences | None = None
 
     @property
     def relevance(self) -> float:
@@ -54,45 +64,63 @@ class Hit:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        texts = (fact.text for fact in self.excerpt)
-        return frozenset(terms_in(self.best.speaker, self.best.heading, *texts))
+        fact, texts = self.best, (each.text for each in self.excerpt)
+        return frozenset(
+            terms_in(fact.speaker, fact.heading, *texts) + terms_of_file(fact.source_id)
+        )
+
+    @property
+    def shown(self) -> list[FactView]:
+        return self.excerpt + (self.exchange.excerpt if self.exchange else [])
+
+    @property
+    def is_with_assistant(self) -> bool:
+        return any(is_assistant(turn[0].speaker) for turn in self.turns if turn)
+
+    @property
+    def first_score(self) -> float:
+        """Without what only the leading hits can gain, so that it compares with any other's."""
+        return self.score - self.signals.get("reader", 0) - self.signals.get("recency", 0)
+
+    @cached_property
+    def topics(self) -> list[Vectors]:
+        """Of the best fact of each half, if the tagger gave it one."""
+        bests = [half.best for half in (self, self.exchange) if half]
+        found = (self.sentences and self.sentences.topic_of(fact.pk) for fact in bests)
+        return [topic for topic in found if topic is not None]
+
+    def cut(self, moment: datetime) -> "Hit":
+        """With the best of each half of its exchange."""
+        own, other = self.turns
+        best, excerpt = excerpt_of(own, self.merits, moment, LONGEST_EXCERPT)
+        exchange = None
+        if other:
+            is_reply = other[0].pk > best.pk
+            half = excerpt_of(
+                other, self.merits, moment, LONGEST_REPLY if is_reply else LONGEST_ASK
+            )
+            if says_something(half[1], best):
+                exchange = Hit(*half, half[0].status_at(moment), self.score, {})
+        status = best.status_at(moment)
+        return replace(self, best=best, excerpt=excerpt, status=status, exchange=exchange)
 
     def plus(self, signal: str, gain: float) -> "Hit":
         signals = self.signals | {signal: self.signals.get(signal, 0) + gain}
         return replace(self, score=self.score + gain, signals=signals)
 
 
-def hit_of(
-    entry: Ranked, facts: list[FactView], rarity: Mapping[str, float], moment: datetime
-) -> Hit:
-    """`facts` are those of the passage that the caller may see."""
-    best = best_fact(facts, rarity)
-    status = best.status_at(moment)
-    excerpt = excerpt_around(best, [fact for fact in facts if fact.status_at(moment) == status])
+def hit_of(entry: Ranked, facts: Mapping[int, FactView], moment: datetime) -> Hit | None:
+    """`facts` are those that the caller may see. A passage may be erased after it is ranked."""
+
+    def visible(candidate: Candidate | None) -> list[FactView]:
+        return [facts[pk] for pk in candidate.fact_ids if pk in facts] if candidate else []
+
+    own, other = visible(entry.candidate), visible(entry.other_half)
+    if not own:
+        return None
+    merits = {fact.pk: entry.merit(fact) for fact in own + other}
     cosine = entry.candidate.cosine
-    return Hit(best, excerpt, status, entry.score, entry.signals, cosine, entry.measures)
-
-
-def best_fact(facts: list[FactView], rarity: Mapping[str, float]) -> FactView:
-    """The fact with the most of the question's rare words; failing that, the one that says most."""
-
-    def weight(fact: FactView) -> tuple[float, int]:
-        return sum(rarity.get(term, 0) for term in set(terms_of(fact.text))), len(fact.text)
-
-    return max(facts, key=weight) if len(facts) > 1 else facts[0]
-
-
-def excerpt_around(best: FactView, facts: list[FactView]) -> list[FactView]:
-    """Grows outwards from `best`, a fact at a time on each side, while there is room."""
-    first = last = facts.index(best)
-    room = LONGEST_EXCERPT - len(best.heading) - len(best.text)
-    while True:
-        before = first, last
-        if last + 1 < len(facts) and len(facts[last + 1].text) < room:
-            last += 1
-            room -= len(facts[last].text) + 1
-        if first > 0 and len(facts[first - 1].text) < room:
-            first -= 1
-            room -= len(facts[first].text) + 1
-        if (first, last) == before:
-            return facts[first : last + 1]
+    blank = Hit(own[0], [], "current", entry.score, entry.signals, cosine, entry.measures)
+    return replace(blank, turns=(own, other), merits=merits, sentences=entry.merit.sentences).cut(
+        moment
+    )

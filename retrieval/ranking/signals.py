@@ -1,29 +1,31 @@
 """Measures each candidate against the question. docs/ranking.md says what each signal is worth."""
 
-from datetime import timedelta
-
 import numpy as np
-from numpy.typing import NDArray
 
+from memory.kinds import Kind
 from retrieval.index.terms import term_id, terms_of
 from retrieval.index.traits import Trait
 from retrieval.question import Question
 from retrieval.ranking.bm25 import Scores
-from retrieval.ranking.candidates import Candidate, Pool
+from retrieval.ranking.candidates import Pool
+from retrieval.ranking.sentences import Sentences
+from retrieval.ranking.threads import Flags, Threads, is_assistant
+from retrieval.ranking.timeliness import TOLD_WITHIN
 
-Flags = NDArray[np.bool_]
-
-# People tell of an event in the days after it.
-TOLD_WITHIN = timedelta(days=7)
 # Below this cosine, a passage that shares no word with the question has nothing to do with it.
 RELATED_COSINE = 0.25
 # For a passage with no vector, the best match by words counts as this many deviations of meaning.
 WORDS_AS_MEANING = 3.0
+WORDS_AS_COSINE = 0.5
+LITERAL_DISCOUNT = 0.4
+_STATE_NOTHING = {Kind.REQUEST, Kind.CHATTER, Kind.ADVICE, Kind.UNREAL, Kind.PASTED}
 
 
-def measure(question: Question, pool: Pool) -> tuple[dict[str, Scores], Flags]:
+def measure(
+    question: Question, pool: Pool, threads: Threads, sentences: Sentences
+) -> tuple[dict[str, Scores], Flags]:
     """Each signal, unweighted; and which candidates are related, or beside one that is."""
-    candidates, beside = pool.candidates, _Threads(pool.candidates)
+    candidates = pool.candidates
     traits = np.array([candidate.traits for candidate in candidates])
     cosines = np.array([candidate.cosine for candidate in candidates], np.float64)
     by_term = _by_term(pool)
@@ -40,63 +42,56 @@ def measure(question: Question, pool: Pool) -> tuple[dict[str, Scores], Flags]:
         """The share of the question's words, by rarity, that these turns hold between them."""
         rarity = pool.words.rarity
         shares = np.array([*rarity.values()]) / (sum(rarity[t] for t in question.terms) or 1)
-        between = np.logical_or.reduce([beside.at(step, held) for step in steps])
+        between = np.logical_or.reduce([threads.at(step, held) for step in steps])
         share: Scores = np.minimum(between @ shares, 1)
         return share
 
+    # The more of the question's own words some exchange holds, the less a paraphrase is needed.
+    literal = (exchange := covered(-1, 0)).max()
+    alike = np.where(np.isnan(cosines), WORDS_AS_COSINE * words, cosines)
+    has_news = sentences.best(sentences.have_topics.astype(np.float64))
+    topic = np.where(has_news, sentences.best(sentences.nearness), alike)
+    stated = sentences.best(sentences.nearness * ~sentences.are(_STATE_NOTHING))
     asks = has(Trait.ASKS) * (WORDS_AS_MEANING * words + close) / 2
     # What a turn is like counts only as far as it matches, or answers a question that does.
-    stake = np.sqrt(np.maximum(words, beside.at(-1, has(Trait.ASKS) * words)))
-    is_assistant = np.array([c.speaker.casefold() == "assistant" for c in candidates])
+    stake = np.sqrt(np.maximum(words, threads.at(-1, has(Trait.ASKS) * words)))
+    assistant = np.array([is_assistant(c.speaker) for c in candidates], np.float64)
+    unasked, advice = assistant * (not question.about_the_assistant), sentences.share({Kind.ADVICE})
+    pasted = sentences.best(sentences.are({Kind.PASTED}).astype(np.float64))
+    identifiers = [term in question.identifiers for term in pool.words.by_term]
     signals = {
-        "words": words * (1 + np.isnan(cosines)),  # Twice, if they must stand in for meaning.
+        "words": words * literal * (1 + np.isnan(cosines)),  # Twice, if they stand in for meaning.
+        "identifier": held[:, identifiers].sum(axis=1) / max(sum(identifiers), 1),
         "meaning": meaning,
-        "exchange": covered(-1, 0),
+        "topic": topic * (1 - LITERAL_DISCOUNT * literal),
+        "statement": np.where(sentences.are_read, stated, topic),
+        "no_news": sentences.are_read * (1 - has_news),
+        "exchange": exchange,
         "context": covered(-2, -1, 0, 1),
-        "neighbours": beside.at(-1, close) + beside.at(-2, close) / 2,
-        "reply": beside.at(-1, asks),
-        "thread_words": _share_of_best(pool.words.threads.of(beside.keys)),
-        "thread_meaning": beside.best(close),
+        "neighbours": threads.at(-1, close)
+        + threads.at(-2, close) / 2
+        + threads.at(1, close) * 0.7,
+        "reply": threads.at(-1, asks),
+        "fix": threads.at(-1, pasted * words),
+        "thread_words": _share_of_best(pool.words.threads.of(threads.keys)),
+        "thread_meaning": threads.best(close),
         "speaker": _by_named_speaker(pool, held),
         "date": _in_named_period(question, pool, held),
-        "answer_kind": stake * has(question.wants),
-        "personal": stake * has(Trait.FIRST_PERSON),
+        "answer_kind": has(question.wants),
+        "sentence_kind": sentences.share(question.kinds),
         "event": stake * has(Trait.OWN_EVENT) * question.about_the_past,
         "opening": np.array([c.place == 1 for c in candidates], np.float64),
         "asking": has(Trait.ENDS_ASKING),
-        "assistant": is_assistant * float(not question.about_the_assistant),
+        "length": np.log([len(c.fact_ids) for c in candidates]),
+        "answered": assistant * threads.across(close),
+        "echo": assistant * threads.across(words),
+        "advice": unasked * advice,
+        "advised": threads.across(advice),
+        "hearsay": unasked * question.about_oneself,
+        "assistant": assistant - unasked,
     }
-    near = np.logical_or.reduce([beside.at(step, related) for step in (-2, -1, 0, 1)])
-    return signals, near | (signals["date"] == 1)
-
-
-class _Threads:
-    """Who stands next to whom. A turn that the filters hide is not there."""
-
-    def __init__(self, candidates: list[Candidate]) -> None:
-        self.keys = np.array([candidate.thread_key for candidate in candidates], np.int64)
-        self._threads = np.unique(self.keys, return_inverse=True)[1]
-        places = (self._threads << 32) + np.array([candidate.place for candidate in candidates])
-        order = places.argsort()
-        self._rows = {}
-        for step in (-2, -1, 0, 1):
-            rows = order[
-                np.minimum(places.searchsorted(places + step, sorter=order), len(places) - 1)
-            ]
-            self._rows[step] = np.where(places[rows] == places + step, rows, -1)
-
-    def at(self, step: int, values: Scores | Flags) -> Scores:
-        """For each candidate, the value of the turn `step` places after it, or zero."""
-        rows = self._rows[step]
-        shifted = values[rows].astype(np.float64)
-        shifted[rows < 0] = 0
-        return shifted
-
-    def best(self, values: Scores) -> Scores:
-        """For each candidate, the highest value in its thread."""
-        highest = np.zeros(len(values))
-        np.maximum.at(highest, self._threads, values)
-        return highest[self._threads]
+    near = np.logical_or.reduce([threads.at(step, related) for step in (-2, -1, 0, 1)])
+    return signals, near | (signals["date"] == 1) | (signals["sentence_kind"] > 0)
 
 
 def _by_term(pool: Pool) -> Scores:

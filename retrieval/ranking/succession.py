@@ -12,27 +12,28 @@ from retrieval.ranking.hits import Hit
 # A claim may hold while its fact is hidden or outdated by another clause, so look at a few.
 LATEST_CLAIMS = 4
 MAX_STEPS = 12
+NEAR = 2.0  # in merit, which for a sentence that was read is its logit
 
 
 def follow(filters: Filters, question: Question, hits: list[Hit], budget: int) -> list[Hit]:
     """Puts each successor before what it replaced, or after it if the past is asked about."""
-    outdated = [hit for hit in hits if _next_of(hit.best, filters)]
+    outdated = [(hit, fact) for hit in hits if (fact := _outdated_fact(hit, filters))]
     if not outdated:
         return hits
-    successors = _successors(filters, [hit.best for hit in outdated])
+    successors = _successors(filters, [fact for _, fact in outdated])
     hits, paired = list(hits), set()
-    for old in outdated:
-        if (fact := successors.get(old.best.pk)) is None:
+    for old, ended in outdated:
+        if (fact := successors.get(ended.pk)) is None:
             continue
-        new = next((hit for hit in hits if fact.pk in (f.pk for f in hit.excerpt)), None)
+        new = next((hit for hit in hits if fact.pk in (f.pk for f in hit.shown)), None)
         if new is None:
             signals = {"succession": old.score}
             new = Hit(fact, [fact], fact.status_at(filters.moment), old.score, signals, old.cosine)
             hits.insert(_place(hits, old) + 1, new)
         paired |= {old.best.pk, new.best.pk}
-        if _is_wanted(question, fact, old.best):
+        if _is_wanted(question, fact, ended):
             _lift(hits, new, above=old)
-        elif _is_wanted(question, old.best, fact):
+        elif _is_wanted(question, ended, fact):
             _lift(hits, old, above=new)
     if 2 < budget < len(hits):
         before, last, cut = (hit.best.pk for hit in hits[budget - 2 : budget + 1])
@@ -40,6 +41,14 @@ def follow(filters: Filters, question: Question, hits: list[Hit], budget: int) -
         if last in successors and successors[last].pk == cut and before not in paired:
             del hits[budget - 2]
     return hits[:budget]
+
+
+def _outdated_fact(hit: Hit, filters: Filters) -> FactView | None:
+    """Its best fact, or the other half's if that matches as well: an order, say, and its echo."""
+    facts = [hit.best]
+    if hit.exchange and hit.merits[hit.exchange.best.pk] >= hit.merits.get(hit.best.pk, 0) - NEAR:
+        facts.append(hit.exchange.best)
+    return next((fact for fact in facts if _next_of(fact, filters)), None)
 
 
 def _is_wanted(question: Question, fact: FactView, other: FactView) -> bool:

@@ -33,6 +33,7 @@ from retrieval.search import Found
 from retrieval.views import ViewMode
 
 FactTypeName = Literal["note", "decision", "metric", "promise", "experience"]
+LIST_BUDGET = 15
 GUIDANCE = {
     "none": "Nothing stored is related; say that you do not know.",
     "weak": "These are related but probably do not answer; do not present them as the answer.",
@@ -48,7 +49,9 @@ class RecallArguments(Arguments):
         max_length=8000,
         description="A question, or words to look for. Only wake_up needs none.",
     )
-    budget: int = Field(5, ge=1, le=100, description="The most items to return.")
+    budget: int = Field(
+        5, ge=1, le=100, description=f"The most items. If unset, a list may have {LIST_BUDGET}."
+    )
     max_tokens: int = Field(2000, ge=64, description="The most tokens in the whole reply.")
     project: Label | None = Field(None, description="Search only this project; * for all.")
     everywhere: bool = Field(False, description="With project: add what holds in all projects.")
@@ -116,9 +119,11 @@ def assemble_context(reader: Principal, arguments: RecallArguments) -> Context:
         filters = _filters(recall, arguments)
         ordinary = replace(filters, hides_archived=True)
         view = view_of(arguments.view_mode, ordinary, recall.query, budget)
-        search = partial(recall.search, looks_back=view.mode == "timeline")
+        is_timeline = view.mode == "timeline"
+        search = partial(recall.search, looks_back=is_timeline, exchanges=not is_timeline)
         if view.hits is None:
-            found = search(filters, arguments.budget, reranker=reranker)
+            more = 0 if "budget" in arguments.model_fields_set else LIST_BUDGET
+            found = search(filters, arguments.budget, list_budget=more, reranker=reranker)
         else:
             found = Found(view.hits, "found" if view.hits else "none")
         if not arguments.compact:

@@ -3,24 +3,32 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
+from extraction.changes.classifying import tagger
 from extraction.claims import slots_asked
+from extraction.learned.inputs import Turn
+from extraction.learned.reader import Reader
 from memory.redaction import redact
 from memoryproject.operations.recall.tenant_state import TenantState, state_of
 from retrieval import usage
 from retrieval.embedders.query_embedding import Embedding, Meaning
 from retrieval.filters import Filters
+from retrieval.lazy_model import LazyModel, Model, ModelUnavailable
 from retrieval.question import Question, read_question
 from retrieval.ranking.evidence import Evidence
 from retrieval.ranking.hits import Hit
 from retrieval.ranking.reranking import CrossEncoder
-from retrieval.search import Found, search
+from retrieval.search import Found, Options, search
+
+LOADING_SECONDS = 10.0
+
+reader_model = LazyModel("reader", Reader)
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,8 @@ class Recall:
         *,
         looks_back: bool = False,
         with_archived: bool = False,
+        list_budget: int = 0,
+        exchanges: bool = False,
         reranker: CrossEncoder | None = None,
     ) -> Found:
         """Archived facts are searched if asked for, or if the question is about an earlier time."""
@@ -51,7 +61,8 @@ class Recall:
             question = replace(question, about_the_past=True, looks_back=True)
         hides_archived = not (with_archived or question.looks_back or question.periods)
         filters = replace(filters, hides_archived=hides_archived)
-        return search(filters, question, self.embedding, budget, reranker)
+        options = Options(budget, list_budget, exchanges, _loaded(reader_model), reranker)
+        return search(filters, question, self.embedding, options)
 
     @property
     def warnings(self) -> list[str]:
@@ -71,7 +82,17 @@ class Recall:
     def _question(self, filters: Filters) -> Question:
         asked_at = filters.asked_at.astimezone(filters.reader.zone)
         slots = frozenset(slots_asked(self.query, filters.reader.author, asked_at))
-        return replace(read_question(self.query, asked_at), slots=slots)
+        question = replace(read_question(self.query, asked_at), slots=slots)
+        if question.is_foreign or not (model := _loaded(tagger)):
+            return question
+        return replace(question, topic=model.tag(Turn([self.query]))[0].topic)
+
+
+def _loaded(model: LazyModel[Model]) -> Model | None:
+    """These come with the package. If one is damaged, ranking does without it."""
+    with suppress(ModelUnavailable):
+        return model.get(LOADING_SECONDS)
+    return None
 
 
 @contextmanager

@@ -22,6 +22,13 @@ class Provenance(TypedDict):
     t_ingested: str
 
 
+class Exchange(TypedDict):
+    fact_id: str
+    speaker: str
+    content: str
+    status: Status
+
+
 class Item(TypedDict):
     fact_id: str
     content: str
@@ -42,6 +49,7 @@ class Item(TypedDict):
     replaces: NotRequired[list[str]]
     conflicts_with: NotRequired[list[str]]
     section: NotRequired[str]  # of a briefing
+    exchange: NotRequired[Exchange]
     # The rest come with compact=false.
     fact_ids: NotRequired[list[str]]
     fact_type: NotRequired[str]
@@ -59,7 +67,7 @@ def fit(hits: list[Hit], *, room: int, compact: bool) -> list[Item]:
     for hit in hits:
         item = item_of(hit, compact)
         if (size := size_of(item)) >= room:
-            item = item_of(replace(hit, excerpt=[hit.best]), compact)
+            item = item_of(replace(hit, excerpt=[hit.best], exchange=None), compact)
             if (size := size_of(item)) >= room:
                 break
         items.append(item)
@@ -95,11 +103,19 @@ def item_of(hit: Hit, compact: bool) -> Item:
         "maybe_superseded_by": fact.maybe_superseded_by,
         "replaces": fact.replaces,
         "conflicts_with": fact.conflicts_with,
+        "exchange": hit.exchange and _exchange_of(hit.exchange),
     }
     item.update(cast(Item, {name: value for name, value in optional.items() if value}))
     if not compact:
         _add_detail(item, hit)
     return item
+
+
+def _exchange_of(half: Hit) -> Exchange:
+    fact = half.best
+    return Exchange(
+        fact_id=fact.fact_id, speaker=fact.speaker, content=half.content, status=half.status
+    )
 
 
 def _add_detail(item: Item, hit: Hit) -> None:

@@ -40,6 +40,7 @@ def test_one_setting_finds_meaning_across_languages(polyglot, monkeypatch, model
     with restarted_with(**{name: settings[name] for name in settings if name.isupper()}):
         reembed(polyglot.principal)
         polyglot.remember(f"{log} and penguins waddle over the ice of Antarctica in winter.")
+        verdicts = []
         for query, note in (
             ("Wo arbeitet meine Schwester?", 0),
             ("When does the cat get her medicine?", 1),
@@ -48,5 +49,10 @@ def test_one_setting_finds_meaning_across_languages(polyglot, monkeypatch, model
         ):
             context = polyglot.call("assemble_context", query=query)
             assert context["result"][0]["content"] == NOTES[note]
+            verdicts.append(context["evidence"])
+        assert verdicts.count("found") >= 3
+        assert (
+            polyglot.call("assemble_context", query="Wer ist mein Zahnarzt?")["evidence"] != "found"
+        )
         assert polyglot.contents("Pinguine im Eis")[0].startswith("GET")
     assert not languages.check([polyglot.membership.tenant])

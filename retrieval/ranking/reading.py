@@ -1,0 +1,60 @@
+"""A closer look at the leading hits, by a small model that reads each beside the question."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Protocol
+
+from retrieval.facts import FactView
+from retrieval.language import is_foreign
+from retrieval.question import Question
+from retrieval.ranking.hits import Hit
+from retrieval.ranking.selection import best_first
+
+DEPTH = 6
+WITHIN = 4.0  # A hit that is further behind the best hardly ever overtakes it.
+LONGEST_READ = 300  # characters, unless one sentence is longer
+WEIGHT = 0.84  # of a logit; fitted by benchmarks/tuning
+LOWEST = -6.0  # about where the logits begin
+READ_MERIT = 10  # A sentence that was read is shown before any that was not.
+
+
+class Reader(Protocol):
+    def read(self, question: str, turns: Sequence[tuple[str, Sequence[str]]]) -> list[float]:
+        """For each sentence of each speaker's, the logit that it answers."""
+
+
+def reread(
+    question: Question, hits: list[Hit], reader: Reader, moment: datetime, weight: float = WEIGHT
+) -> list[Hit]:
+    """The model knows only English, so it leaves other languages as they were ranked."""
+    if question.is_foreign or not hits or is_foreign(hits[0].content):
+        return hits
+    leading = [hit for hit in hits[:DEPTH] if hit.score >= hits[0].score - WITHIN]
+    read = [_read(question, hit, reader, moment) for hit in leading]
+    gains = (weight * max(hit.measures["reader"] - LOWEST, 0) for hit in read)
+    return best_first(map(Hit.plus, read, ["reader"] * len(read), gains)) + hits[len(read) :]
+
+
+def _read(question: Question, hit: Hit, reader: Reader, moment: datetime) -> Hit:
+    turns = _stretch(hit)
+    spoken = [(turn[0].speaker or turn[0].heading, [fact.text for fact in turn]) for turn in turns]
+    facts = [fact.pk for turn in turns for fact in turn]
+    logits = dict(zip(facts, reader.read(question.text, spoken), strict=True))
+    # Between people, the other half is a hit of its own, and here it is only the context.
+    answering = logits if hit.is_with_assistant else {fact.pk for fact in hit.turns[0]} & {*logits}
+    measures = {**hit.measures, "reader": max(logits[pk] for pk in answering)}
+    merits = {**hit.merits, **{pk: READ_MERIT + max(v, LOWEST) for pk, v in logits.items()}}
+    return replace(hit, measures=measures, merits=merits).cut(moment)
+
+
+def _stretch(hit: Hit) -> list[list[FactView]]:
+    """The best sentences of its exchange, in the order that they were said."""
+    turns = sorted(filter(None, hit.turns), key=lambda turn: turn[0].pk)
+    kept, room = {hit.best.pk}, LONGEST_READ - len(hit.best.text)
+    facts = (fact for turn in turns for fact in turn if fact is not hit.best)
+    for fact in sorted(facts, key=lambda fact: hit.merits[fact.pk], reverse=True):
+        if len(fact.text) <= room:
+            kept.add(fact.pk)
+            room -= len(fact.text)
+    return [own for turn in turns if (own := [fact for fact in turn if fact.pk in kept])]

@@ -1,0 +1,24 @@
+"""Whether a fact can speak of the time that a question names."""
+
+from datetime import timedelta
+
+from memory.dates import Period, find_periods
+from memory.kinds import LASTING, Kind
+from retrieval.facts import FactView
+
+# People tell of an event in the days after it.
+TOLD_WITHIN = timedelta(days=7)
+LOOSELY = timedelta(days=1)  # A day's edge depends on the time zone.
+
+
+def speaks_of(fact: FactView, period: Period) -> bool:
+    """January's failure says nothing of August. A home that one had by then does."""
+    leans = ("future",) if fact.kind == Kind.PLAN else ("past", "future")
+    said_at = fact.t_ref.astimezone(period.start.tzinfo)
+    text = f"{fact.heading} {fact.text}"
+    named = [own for lean in leans for own in find_periods(text, said_at, lean)]
+    if any(own.start < period.end and period.start < own.end for own in named):
+        return True
+    if fact.kind in LASTING - {Kind.PLAN} and fact.valid_from < period.end:
+        return fact.valid_to is None or period.start < fact.valid_to
+    return period.start <= fact.t_ref < period.end + (LOOSELY if named else TOLD_WITHIN)
