@@ -1,8 +1,10 @@
 """The judge's examples: the labelled pairs, and look-alikes for a larger model to label."""
 
 import random
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 from itertools import permutations
 from os import cpu_count
 
@@ -10,7 +12,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.training.examples import KEEPS, Examples, History, Said, relations_in
+from benchmarks.training.examples import (
+    KEEPS,
+    REPLACES,
+    Examples,
+    Group,
+    History,
+    Said,
+    relations_in,
+)
 from extraction.learned.inputs import Sentence
 from extraction.learned.tagger import Tagger, topics
 from memory.kinds import LASTING, NEWS, Kind
@@ -18,6 +28,7 @@ from memory.kinds import LASTING, NEWS, Kind
 Pair = tuple[Sentence, Sentence]
 Embed = Callable[[Sequence[str]], Tensor]
 IDLE = (Kind.CHATTER, Kind.ADVICE)
+_SUBJECT = re.compile(r"(?:The )?([A-Z][a-z]{3,})\b")
 
 
 def grouped(examples: Examples) -> list[tuple[Pair, int]]:
@@ -30,7 +41,7 @@ def grouped(examples: Examples) -> list[tuple[Pair, int]]:
 
 def labelled(examples: Examples, tagger: Tagger) -> list[tuple[Pair, int]]:
     """A history gives the pairs that the tagger would bring to the judge, and its changes."""
-    found = grouped(examples)
+    found = grouped(examples) + [(pair, KEEPS) for pair in strangers(examples.groups)]
     with ThreadPoolExecutor(cpu_count()) as threads:
         nearest = threads.map(lambda history: [*candidates(history, tagger)], examples.histories)
     for history, near in zip(examples.histories, nearest, strict=True):
@@ -42,6 +53,27 @@ def labelled(examples: Examples, tagger: Tagger) -> list[tuple[Pair, int]]:
             if (how := related.get((earlier, later), KEEPS)) is not None
         ]
     return found
+
+
+def strangers(groups: Sequence[Group]) -> Iterator[Pair]:
+    """News of something else: another group's, and a group's own with its subject renamed."""
+    named = [_SUBJECT.match(group.earlier.sentence.text) for group in groups]
+    every_word = " ".join(later.sentence.text for group in groups for later in group.later).split()
+    common = {word for word in every_word if word.islower()}
+    subjects = [found[1] if found and found[1].lower() not in common else "" for found in named]
+    names = sorted(set(subjects) - {""})
+    for at, (group, subject) in enumerate(zip(groups, subjects, strict=True)):
+        earlier = group.earlier.sentence
+        if news := _changes_in(groups[at - random.randint(8, 40) % len(groups)]):
+            yield earlier, random.choice(news)
+        if own := [later for later in _changes_in(group) if subject and subject in later.text]:
+            later, other = random.choice(own), random.choice(names)
+            if other != subject:
+                yield earlier, Sentence(*(text.replace(subject, other) for text in astuple(later)))
+
+
+def _changes_in(group: Group) -> list[Sentence]:
+    return [said.sentence for said in group.later if said.relations[group.earlier] == REPLACES]
 
 
 def candidates(

@@ -1,26 +1,23 @@
 """Which pairs of stored sentences are worth the judge's time."""
 
 import re
-from base64 import b64decode
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-import numpy as np
 from django.db.models import F, FilteredRelation, Q
 
+from extraction.changes import topics
 from extraction.changes.context import said_before
+from extraction.changes.topics import Ids, Nearness
 from extraction.learned.inputs import Sentence
-from extraction.learned.tagger import topics
 from extraction.voices import voice_of
 from memory.judgements.rivals import sharing_a_slot
 from memory.kinds import Kind
-from memory.models import Classification, Fact, Judgement
+from memory.models import Fact, Judgement
 
-MIN_COSINE = 0.25  # of two topics
-MAX_NEAR = 24  # sentences that are looked up for each new one
-MAX_PAIRS = 3  # that a new sentence makes with earlier ones, and again with later ones
+MAX_PAIRS = 3  # that a sentence makes with earlier ones
 _FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
 
 
@@ -51,6 +48,7 @@ class Said:
 class Pair:
     earlier: Said
     later: Said
+    nearness: Nearness
 
     @property
     def is_talk(self) -> bool:
@@ -58,7 +56,7 @@ class Pair:
         return not (self.earlier.fact.episode.is_file or self.later.fact.episode.is_file)
 
     @property
-    def ids(self) -> tuple[int, int]:
+    def ids(self) -> Ids:
         return self.earlier.fact.pk, self.later.fact.pk
 
 
@@ -68,34 +66,22 @@ def pairs_for(fact_ids: Collection[int], judge: str) -> list[Pair]:
     So no pair is judged twice, and an old statement that arrives late still meets its successor.
     A pair that another model than `judge` has ruled on is looked at again.
     """
-    near = dict(_nearest(fact_ids))
     ruled = Judgement.objects.filter(later__in=fact_ids, authority=Judgement.Authority.MODEL)
-    again = list(ruled.exclude(judge=judge).values_list("earlier_id", "later_id"))
-    said = _load({*near, *(pk for pks in (*near.values(), *again) for pk in pks)})
-    pairs = [Pair(said[one], said[other]) for one, other in again if {one, other} <= said.keys()]
-    for own in said.keys() & near.keys():
-        others = [said[pk] for pk in near[own] if pk in said]
-        pairs += [*filter(_may_be_a_change, (Pair(o, said[own]) for o in others))][:MAX_PAIRS]
-        pairs += [*filter(_may_be_a_change, (Pair(said[own], o) for o in others))][:MAX_PAIRS]
-    by_ids = {pair.ids: pair for pair in pairs}
-    return [by_ids[ids] for ids in sorted(by_ids.keys() - sharing_a_slot(by_ids.keys()))]
-
-
-def _nearest(fact_ids: Collection[int]) -> Iterator[tuple[int, list[int]]]:
-    """For each fact, those of its project and tags on the same topic, nearest first."""
-    with_topics = Classification.objects.exclude(topic="")
-    scopes = defaultdict(set)
-    for scope, pk in with_topics.filter(fact__in=fact_ids).values_list("scope", "fact_id"):
-        scopes[scope].add(pk)
-    for scope, own in scopes.items():
-        rows = with_topics.filter(scope=scope).order_by("pk").values_list("fact_id", "topic")
-        pks, stored = zip(*rows, strict=True)
-        vectors = topics([b64decode(topic) for topic in stored])
-        for at in (at for at, pk in enumerate(pks) if pk in own):
-            cosines = vectors[:at] @ vectors[at]
-            close = np.flatnonzero(cosines >= MIN_COSINE)
-            if len(close):
-                yield pks[at], [pks[i] for i in close[np.argsort(-cosines[close])][:MAX_NEAR]]
+    again = set(ruled.exclude(judge=judge).values_list("earlier_id", "later_id"))
+    near: dict[Ids, Nearness] = {}
+    for scope, own in topics.by_scope(fact_ids).items():
+        near |= topics.Scope(scope).near(own)
+    near = dict.fromkeys(again, Nearness(0, 1)) | near
+    said = _load({pk for ids in near for pk in ids})
+    chosen: dict[Ids, Pair] = {}
+    made: Counter[int] = Counter()
+    for (earlier, later), nearness in sorted(near.items(), key=lambda each: -each[1].cosine):
+        if earlier in said and later in said:
+            pair = Pair(said[earlier], said[later], nearness)
+            if pair.ids in again or (made[later] < MAX_PAIRS and _may_be_a_change(pair)):
+                chosen[pair.ids] = pair
+                made[later] += 1
+    return [chosen[ids] for ids in sorted(chosen.keys() - sharing_a_slot(chosen.keys()))]
 
 
 def _load(fact_ids: Collection[int]) -> dict[int, Said]:

@@ -12,6 +12,7 @@ from memory.kinds import LASTING, NEWS, Kind
 KINDS = list(Kind)
 TOPIC_WIDTH = 128
 TOPIC_SCALE = 300  # No part of a unit vector this wide comes near 127 / 300.
+PASTE_GOES_ON = 2.0  # as a logit: deep in a pasted letter, a sentence looks like anyone's own
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +30,14 @@ class Tagger:
         self._network = Network("tagger", folder)
 
     def tag(self, turn: Turn) -> list[Tag]:
-        tags = []
+        tags: list[Tag] = []
         for window in self._network.inputs.windows(turn):
             tokens = self._network.run(window.ids)
-            tags += [_tag(tokens[start:end].mean(axis=0)) for start, end in window.spans]
+            for start, end in window.spans:
+                output = tokens[start:end].mean(axis=0)
+                if tags and tags[-1].kind == Kind.PASTED:
+                    output[KINDS.index(Kind.PASTED)] += PASTE_GOES_ON
+                tags.append(_tag(output))
         return tags
 
 
