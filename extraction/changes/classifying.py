@@ -9,7 +9,7 @@ from itertools import groupby
 
 from accounts.principal import Principal
 from extraction.changes.context import said_before
-from extraction.changes.reach import is_for_all_projects
+from extraction.changes.reach import is_for_all_projects, without_reach
 from extraction.learned.inputs import Turn
 from extraction.learned.tagger import Tag, Tagger
 from extraction.voices import is_document
@@ -38,7 +38,7 @@ class Turns:
     def classifications(self) -> list[Classification]:
         """Runs the model, so call it outside any transaction."""
         return [
-            _classification(fact, tag, self._scope(fact), self.tenant.zone)
+            _classification(fact, _with_reach(tag, fact.text), self._scope(fact), self.tenant.zone)
             for facts, turn in self.turns
             for fact, tag in zip(facts, tags_of(turn), strict=True)
         ]
@@ -85,15 +85,22 @@ def _turn(facts: list[Fact], before: str) -> Turn:
     return Turn([fact.text for fact in facts], is_reply, before)
 
 
+def _with_reach(tag: Tag, text: str) -> Tag:
+    """The words "in all my projects" would put all such rules on one topic."""
+    if tag.kind not in (Kind.RULE, Kind.GLOBAL_RULE) or not is_for_all_projects(text):
+        return tag
+    (bare,) = tagger.get().tag(Turn([without_reach(text) or text]))
+    return replace(tag, kind=Kind.GLOBAL_RULE, topic=bare.topic)
+
+
 def _classification(fact: Fact, tag: Tag, scope: int, zone: tzinfo) -> Classification:
     is_prose, said_at = fact.form == Form.SENTENCE, fact.episode.t_ref
     is_plan = is_prose and tag.kind == Kind.PLAN and tag.confidence >= MIN_PLAN
     is_plan &= not fact.episode.claims  # Its author has said when it holds.
     dates = plans.dates_of(fact.text, said_at.astimezone(zone)) if is_plan else None
-    is_global = tag.kind == Kind.RULE and is_for_all_projects(fact.text)
     return Classification(
         fact_id=fact.pk,
-        kind=Kind.GLOBAL_RULE if is_global else tag.kind,
+        kind=tag.kind,
         confidence=round(tag.confidence, 3),
         may_last=is_prose and tag.lasting >= MIN_LASTING,
         topic=b64encode(tag.topic).decode() if is_prose and tag.news >= MIN_NEWS else "",

@@ -17,8 +17,17 @@ _FOR_ALL = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_CLAUSE = re.compile(
+    rf"(?:\b(?:in|for|on|across)[ ])?(?:{_FOR_ALL.pattern})(?:[ ]of[ ](?:mine|ours))?[,:]?",
+    _FOR_ALL.flags,
+)
 _LIMITED = re.compile(r"(?i)\b(?:in|of) this (?:mono ?repo|workspace|solution)\b")
 
 
 def is_for_all_projects(rule: str) -> bool:
     return bool(_FOR_ALL.search(rule)) and not _LIMITED.search(rule)
+
+
+def without_reach(rule: str) -> str:
+    """What is left is what the rule is about."""
+    return " ".join(_CLAUSE.sub(" ", rule).split())

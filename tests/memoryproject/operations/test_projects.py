@@ -205,3 +205,15 @@ def test_a_rule_for_all_projects_reaches_every_repository_without_what_stood_bes
 def test_an_assistant_gives_no_rule_for_all_projects(owner):
     give_rule(owner, speaker="assistant")
     assert owner.but(repository_project="shop").contents("spelling") == []
+
+
+def test_rules_for_all_projects_are_not_taken_for_one_because_they_say_so(owner):
+    rules = [
+        "In all my projects, never add co-author lines to commits.",
+        "Never push to main, in any project.",
+        RULE,
+    ]
+    for rule in rules:
+        owner.remember(rule, project="blog", speaker="user")
+    briefed = owner.but(repository_project="shop").contents("start", view_mode="wake_up")
+    assert sorted(briefed) == sorted(rules)
