@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -14,6 +14,8 @@ from accounts.errors import Failure, Invalid
 
 # Django's own commands that need the embedded server to be running.
 NEED_THE_DATABASE = {"dbshell", "makemigrations", "migrate", "qcluster", "shell", "showmigrations"}
+# These work through a whole memory or store, so their statements have no timeout.
+LENGTHY = {"export", "import", "lifecycle", "migrate", "reprocess", "shell"}
 # These start without Django, whose settings take a second to load and create the data folder.
 STANDALONE = {
     "doctor": "memoryproject.client.doctor.command",
@@ -78,6 +80,7 @@ def _run_in_django(name: str, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line, get_commands
 
     django.setup()
+    from accounts import timeouts
     from memoryproject.operations.framework.errors import translate_errors
     from memoryproject.server import store
 
@@ -87,7 +90,8 @@ def _run_in_django(name: str, arguments: list[str]) -> None:
     command = name.replace("-", "_")
     if command not in get_commands():
         raise Invalid(f"{name}: is not a command.", guidance="`memory_mcp help` lists them.")
-    with translate_errors():
+    is_lengthy = command in LENGTHY
+    with translate_errors(), timeouts.unhurried() if is_lengthy else nullcontext():
         if command in NEED_THE_DATABASE and "--help" not in arguments:
             store.start()
             if command == "migrate":

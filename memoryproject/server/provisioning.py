@@ -3,6 +3,8 @@
 On a managed PostgreSQL the administrator is no superuser, and may only make roles and databases.
 """
 
+from contextlib import suppress
+
 import psycopg
 from psycopg import errors, sql
 
@@ -28,6 +30,8 @@ def provision(admin: psycopg.Connection, *, role: str, password: str, database: 
     # Our queries are short, and their pages are usually in memory.
     run("ALTER ROLE {role} IN DATABASE {database} SET jit = off")
     run("ALTER ROLE {role} IN DATABASE {database} SET random_page_cost = 1.1")
+    with suppress(errors.InvalidParameterValue):  # A server on Windows cannot check.
+        run("ALTER ROLE {role} IN DATABASE {database} SET client_connection_check_interval = '2s'")
     inside = {"dbname": database, "password": admin.info.password or None}
     with psycopg.connect(admin.info.dsn, autocommit=True, **inside) as connection:  # type: ignore[arg-type]
         connection.execute(sql.SQL("GRANT CREATE ON SCHEMA public TO {role}").format(**names))

@@ -10,6 +10,7 @@ from django.apps import apps
 from django.conf import settings
 from django.db import OperationalError, ProgrammingError, connection, connections
 
+from accounts import timeouts
 from accounts.errors import Misconfigured, Unavailable
 from accounts.scope import refuse_unconfined_role
 from memoryproject.datafolder.folder import Folder
@@ -117,6 +118,7 @@ def _unapplied_migrations() -> bool:
         return True
 
 
+@timeouts.unhurried()
 def _migrate() -> None:
     from django.core.management import call_command
 

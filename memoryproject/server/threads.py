@@ -9,6 +9,7 @@ from typing import TypeVar
 from django.conf import settings
 from django.db import connection
 
+from accounts import timeouts
 from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.server import store
 
@@ -20,7 +21,10 @@ _threads = ThreadPoolExecutor(settings.REQUEST_LIMIT, thread_name_prefix="operat
 async def in_thread(work: Callable[[], Result]) -> Result:
     """Raises nothing but a `Failure`, and gives the database connection back."""
 
+    own = timeouts.Call()  # Unless it is part of an HTTP request, which has one.
+
     def guarded() -> Result:
+        timeouts.call.set(timeouts.call.get() or own)
         with translate_errors():
             try:
                 store.open_store()
@@ -28,4 +32,9 @@ async def in_thread(work: Callable[[], Result]) -> Result:
             finally:
                 connection.close()
 
-    return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, guarded)
+    running = asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, guarded)
+    try:
+        return await running
+    except asyncio.CancelledError:
+        own.abandon()
+        raise

@@ -22,6 +22,7 @@ TUNING = {
     "work_mem": "16MB",
     "maintenance_work_mem": "256MB",
     "max_wal_size": "512MB",
+    "client_connection_check_interval": "2s",  # Ends the query of a process that has gone.
     "autovacuum_naptime": "10s",
     # Parallel work needs more shared memory than containers have.
     "max_parallel_workers_per_gather": 0,

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
-from accounts import end_users
+from accounts import end_users, timeouts
 from accounts.errors import Forbidden, NotFound
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -72,6 +72,7 @@ class Erased(TypedDict):
 
 
 @operation(writes=True, destructive=True)
+@timeouts.unhurried()
 def erase(actor: Principal, arguments: EraseArguments) -> Reply[Erased]:
     """Remove text for good, from history too. It cannot be undone.
 
@@ -107,6 +108,7 @@ def facts_reached(actor: Principal, arguments: EraseArguments) -> list[Fact]:
     return list(reached.filter(actor.readable("episode__source")).order_by("pk"))
 
 
+@timeouts.unhurried()
 def erase_sources(actor: Principal, sources: QuerySet[Source]) -> Erased:
     """For a caller that removes the text at its origin too, and so needs no tombstones."""
     with writing(actor) as write:

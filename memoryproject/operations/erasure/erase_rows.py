@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from accounts import audit, end_users
+from accounts import audit, end_users, timeouts
 from accounts.errors import Invalid
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -66,6 +66,7 @@ def index_again(write: Write, fact_ids: Collection[int], unread: Collection[int]
         jobs.wake(write.actor.tenant_id)
 
 
+@timeouts.unhurried()
 def remove_everything(actor: Principal, *, leave_tombstones: bool) -> None:
     """An end user's whole memory, or a tenant's with those of all its end users."""
     _discard_turns(actor, lambda turn: True)

@@ -3,7 +3,7 @@
 from django.db.models.functions import Length
 from typing_extensions import TypedDict
 
-from accounts import audit, end_users
+from accounts import audit, end_users, timeouts
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction.segmentation import split
@@ -35,6 +35,7 @@ class Redacted(TypedDict):
 
 
 @operation(writes=True, destructive=True)
+@timeouts.unhurried()
 def redact(actor: Principal, arguments: Consent) -> Reply[Redacted]:
     """Take secrets and private text out of all that is already stored. It cannot be undone.
 

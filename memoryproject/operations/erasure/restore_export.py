@@ -9,7 +9,7 @@ from zoneinfo import available_timezones
 from django.db import transaction
 from typing_extensions import TypedDict
 
-from accounts import audit, end_users
+from accounts import audit, end_users, timeouts
 from accounts.errors import Conflict, Invalid
 from accounts.models import Membership, Tenant, User
 from accounts.principal import Principal
@@ -47,6 +47,7 @@ class Restored(TypedDict):
     rows: int
 
 
+@timeouts.unhurried()
 def restore_export(owner: Membership, file: IO[bytes], header: Header) -> Reply[Restored]:
     """All or nothing. `header` is what `verified_header` gave. Embedding is left to the jobs.
 
@@ -74,6 +75,7 @@ def restore_export(owner: Membership, file: IO[bytes], header: Header) -> Reply[
     return reply(restored, warnings=[] if is_same_author else [ANOTHER_AUTHOR])
 
 
+@timeouts.unhurried()
 def restore_and_embed(owner: Membership, file: IO[bytes], header: Header) -> Reply[Restored]:
     """Returns once the passages are embedded too, unless the model is away."""
     restored, errors = restore_export(owner, file, header), list[str]()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from django.db import connection
 
-from accounts import concurrency_limits
+from accounts import concurrency_limits, timeouts
 from accounts.errors import Unavailable
 from accounts.models import Plan
 from accounts.plans import Limit, plan_of
@@ -50,6 +50,7 @@ def admitted(caller: Principal, *, writes: bool) -> Iterator[None]:
     """A call within a call is admitted already. A reader without a plan costs no query."""
     if writes:
         caller.require_write()
+    timeouts.note_operation(writes=writes)
     with ExitStack() as stack:
         this = visit.get() or stack.enter_context(_visiting(caller))
         if writes and not this.is_writer:

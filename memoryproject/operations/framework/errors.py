@@ -10,6 +10,7 @@ from django import db
 from django.conf import settings
 
 from accounts.errors import Failure, Internal, Unavailable
+from accounts.timeouts import as_timeout
 from memoryproject.datafolder import files
 from memoryproject.datafolder.folder import Folder, full_disk
 
@@ -22,7 +23,8 @@ store_is_open = threading.Event()
 def is_outage(error: BaseException) -> bool:
     sqlstate = getattr(error.__cause__ or error, "sqlstate", None) or ""
     if isinstance(error, db.InternalError | psycopg.InternalError):
-        return not sqlstate  # psycopg's own, when a connection is cut before any result comes.
+        # psycopg's own, when a connection is cut before any result comes, has no state.
+        return not sqlstate or as_timeout(error) is not None
     # A statement that passes one of PostgreSQL's own limits would fail every time.
     return isinstance(error, DATABASE_TROUBLE) and not sqlstate.startswith("54")
 
@@ -30,6 +32,9 @@ def is_outage(error: BaseException) -> bool:
 def as_failure(error: BaseException) -> Failure:
     if isinstance(error, Failure):
         return error
+    if timeout := as_timeout(error):
+        logger.warning("%s", timeout)
+        return timeout
     if is_outage(error):
         store_is_open.clear()
         logger.warning("The database is unavailable: %s", str(error).partition("\n")[0])

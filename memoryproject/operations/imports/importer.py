@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from accounts import timeouts
 from accounts.errors import Forbidden, Invalid, TooLarge
 from accounts.principal import Principal
 from extraction.files.sandbox import Sandbox
@@ -36,6 +37,7 @@ class Importer:
     process: Callable[[list[int]], None] | None = None
     tally: Tally = field(default_factory=Tally)
 
+    @timeouts.unhurried()
     def add(self, file: File) -> None:
         """Raises one of `FAULTS` if the file as a whole cannot be imported."""
         receipts, has_entries = Receipts(self.actor, file.source_id), False

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from django.db import connection
 from django.db.models import QuerySet
 
+from accounts import timeouts
 from memoryproject.models import Job
 from memoryproject.operations.jobs import jobs, runner
 
@@ -45,6 +46,7 @@ class Work:
         for share in _shares(list(waiting.order_by("pk").values_list("pk", "items"))):
             self._shares.append(self._threads.submit(self._do, share))
 
+    @timeouts.unhurried()
     def _do(self, job_ids: list[int]) -> list[str]:
         try:
             share = jobs.waiting(self._tenant_id).filter(pk__in=job_ids)

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from typing_extensions import TypedDict
 
+from accounts import timeouts
 from accounts.errors import Conflict, Misconfigured, Unavailable
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -41,6 +42,7 @@ class Reembedded(TypedDict):
     switched: bool
 
 
+@timeouts.unhurried()
 def reembed(
     actor: Principal,
     *,

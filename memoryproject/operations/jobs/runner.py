@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
+from psycopg.errors import LockNotAvailable, QueryCanceled
 
 from accounts.errors import Failure
 from accounts.models import Tenant
@@ -26,6 +27,7 @@ from retrieval.index import indexing, spaces, vectors
 from retrieval.lazy_model import RETRY_SECONDS, LazyModel, ModelUnavailable
 
 PART = 128  # passages
+BUSY_SECONDS = 5  # that a job leaves to other tenants, when a long write holds its own
 MODELS: list[LazyModel[Any]] = [embedder, parser, *entity_linking.MODELS]
 # These come with the package, and a web process loads them only if `extract` has it do a job.
 PACKAGED_MODELS: list[LazyModel[Any]] = [tagger, judge]
@@ -137,7 +139,11 @@ def _attempt(tenant_id: int, batch: list[Job], *, counted: bool = True) -> Failu
         jobs.put_back(batch, error=str(failure), delay=RETRY_SECONDS, refund=counted)
         return failure
     except Exception as error:  # The job is tried again, and in the end is marked as failed.
-        if is_outage(error):
+        if isinstance(error.__cause__, LockNotAvailable):
+            jobs.put_back(batch, error="", delay=BUSY_SECONDS, refund=counted)
+            return as_failure(error)
+        # A statement that runs out of time may do so every time, so that does cost an attempt.
+        if is_outage(error) and not isinstance(error.__cause__, QueryCanceled):
             _interrupted.update(batch if counted else ())
             raise
         unexpected = as_failure(error)

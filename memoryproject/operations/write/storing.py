@@ -1,9 +1,11 @@
 """The one transaction that stores episodes, indexes their words and queues the rest."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from django.db import transaction
 
+from accounts import timeouts
 from accounts.principal import Principal
 from extraction.segmentation import split
 from memory.clock import writing
@@ -14,6 +16,8 @@ from memoryproject.operations.framework import quotas
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.write.repeats import Repeats
 from retrieval.index.indexing import index
+
+LARGE = 2**18  # characters, whose facts may take longer to store than a usual write is given
 
 
 def store_draft(actor: Principal, draft: Draft, *, wake: bool = True) -> Stored:
@@ -33,7 +37,8 @@ def require_room(actor: Principal, drafts: Sequence[Draft]) -> None:
 def store_drafts(actor: Principal, drafts: Sequence[Draft], *, wake: bool = True) -> list[Stored]:
     """Without `wake`, the caller means to do the queued work itself."""
     prepared = [(draft, split(draft.content)) for draft in drafts]
-    with writing(actor) as write:
+    is_large = sum(len(draft.content) for draft in drafts) > LARGE
+    with timeouts.unhurried() if is_large else nullcontext(), writing(actor) as write:
         quotas.count_ingest(write)
         stored = episodes.store(write, prepared)
         if any(entry.is_new for entry in stored):

@@ -10,6 +10,7 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from typing_extensions import TypedDict
 
+from accounts import timeouts
 from accounts.errors import Conflict
 from accounts.scope import refuse_unconfined_role, tenant_scope
 from accounts.tenants import LOCAL
@@ -39,6 +40,7 @@ class Restored(TypedDict):
     rows: int
 
 
+@timeouts.unhurried()
 def restore_store(file: IO[bytes]) -> Reply[Restored]:
     """Builds the schema that the backup was taken from, fills it, and then migrates it."""
     zipped, manifest = archive.verified(file)
@@ -48,7 +50,6 @@ def restore_store(file: IO[bytes]) -> Reply[Restored]:
         raise archive.too_new()
     secrets = _secrets(zipped)
     with transaction.atomic():
-        _run("SET LOCAL statement_timeout = 0")
         _drop_if_empty()
         _build_schema(manifest)
         _load(zipped, manifest)

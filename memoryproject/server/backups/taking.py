@@ -13,6 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 from typing_extensions import TypedDict
 
+from accounts import timeouts
 from accounts.errors import Misconfigured
 from accounts.isolation import CURRENT_TENANT
 from accounts.scope import tenant_scope
@@ -34,6 +35,7 @@ class BackedUp(TypedDict):
     has_secrets: bool
 
 
+@timeouts.unhurried()
 def back_up(path: Path) -> BackedUp:
     with (
         files.creating(path) as file,
@@ -42,7 +44,7 @@ def back_up(path: Path) -> BackedUp:
     ):
         with connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            cursor.execute("SET LOCAL statement_timeout = 0; SET LOCAL DateStyle = ISO")
+            cursor.execute("SET LOCAL DateStyle = ISO")
         tables = _tables()
         tenants, dumped = catalogue.tenant_ids(), {}
         for table in tables:

@@ -1,0 +1,134 @@
+"""Timeouts are made short only around a wait that would otherwise never end."""
+
+import asyncio
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+
+import httpx2
+import psycopg
+import pytest
+from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
+from django.db import connection, transaction
+from django.test import override_settings
+
+from accounts import timeouts
+from accounts.errors import Unavailable
+from benchmarks.server import mcp_headers, tool_call
+from memory import erasure
+from memory.clock import writing
+from memoryproject.datafolder.folder import DATABASE, Folder
+from memoryproject.mcp.route import with_mcp
+from memoryproject.operations.framework.errors import translate_errors
+from memoryproject.operations.jobs import jobs, runner
+from memoryproject.server.threads import in_thread
+from memoryproject.web.deadline import within_deadline
+from tests.support.installation import eventually
+
+
+def one(query):
+    with connection.cursor() as cursor:
+        cursor.execute(query)
+        return cursor.fetchone()[0]
+
+
+def current_timeouts():
+    names = ("statement_timeout", "lock_timeout", "idle_in_transaction_session_timeout")
+    return [one(f"SHOW {name}") for name in names]
+
+
+@contextmanager
+def locked(table, mode="ACCESS EXCLUSIVE"):
+    """Yields a function that counts the queries that wait for the table."""
+    waiting = f"SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = '{table}'::regclass"
+    with psycopg.connect(**Folder(settings.DATA_DIR).address(dbname=DATABASE)) as other:
+        other.execute(f"LOCK {table} IN {mode} MODE")
+        yield lambda: other.execute(waiting).fetchone()[0]
+
+
+async def post(caller_key, path, body):
+    transport = httpx2.ASGITransport(within_deadline(with_mcp(ASGIHandler())))
+    async with httpx2.AsyncClient(transport=transport, base_url="http://localhost") as client:
+        return await client.post(path, content=body, headers=mcp_headers(caller_key))
+
+
+def test_every_transaction_has_timeouts_and_leaves_none_on_its_connection(owner, monkeypatch):
+    with transaction.atomic():
+        assert current_timeouts() == ["2min", "30s", "1min"]
+        with timeouts.unhurried():
+            assert current_timeouts() == ["0", "10min", "10min"]
+    assert current_timeouts() == ["0", "0", "0"]
+
+    seen, episode_id = [], owner.ingest("The kiln is hot.")
+    monkeypatch.setattr(
+        erasure, "leave_tombstones", lambda *_, **__: seen.extend(current_timeouts())
+    )
+    owner.call("erase", episode_id=episode_id, confirmed=True)
+    assert seen == ["0", "10min", "10min"]
+
+
+def test_a_suspended_writer_is_undone_and_the_next_gets_through(owner):
+    holding, resumed = threading.Event(), threading.Event()
+
+    def suspended():
+        with closing(connection), translate_errors(), writing(owner.principal):
+            one("SELECT set_config('idle_in_transaction_session_timeout', '200ms', true)")
+            holding.set()
+            resumed.wait(60)
+            one("SELECT 1")
+
+    with ThreadPoolExecutor(1) as thread:
+        stalled = thread.submit(suspended)
+        holding.wait(60)
+        owner.ingest("The kiln is hot.")
+        resumed.set()
+        assert isinstance(stalled.exception(), Unavailable)
+
+
+def test_a_wait_for_a_lock_ends_and_costs_a_job_no_attempt(owner, monkeypatch):
+    owner.ingest("The kiln is hot.")
+    tenant_id = owner.principal.tenant_id
+    monkeypatch.setattr(timeouts, "LOCK_TIMEOUT", 0.001)
+    with locked("memory_clock", "SHARE"):
+        with pytest.raises(Unavailable, match="held this memory"):
+            owner.ingest("The kiln is cold.")
+        runner.work(tenant_id)
+    assert [(job.kind, job.attempts) for job in jobs.waiting(tenant_id)] == [("extract", 0)]
+
+
+def test_a_statement_that_never_ends_is_stopped(owner):
+    with (
+        pytest.raises(Unavailable, match="took too long"),
+        override_settings(DATABASE_TIMEOUT_SECONDS=0.2),
+        translate_errors(),
+        transaction.atomic(),
+    ):
+        one("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_sleep(60)")
+
+
+@pytest.mark.parametrize("path", ["/mcp", "/api/v1/assemble_context"])
+def test_a_recall_is_refused_at_the_deadline_and_its_query_ends(owner, path):
+    key, question = owner.key(), {"query": "kiln"}
+    body = tool_call("assemble_context", **question) if path == "/mcp" else json.dumps(question)
+    with override_settings(REQUEST_DEADLINE_SECONDS=0.5), locked("retrieval_space") as waiting:
+        response = asyncio.run(post(key, path, body))
+        eventually(lambda: not waiting(), seconds=20)
+    assert (response.status_code, response.json()["retryable"]) == (503, True)
+    assert "within 0.5 seconds" in response.json()["error"]
+
+
+def test_a_cancelled_recall_ends_but_a_cancelled_write_is_seen_through(owner):
+    async def cancel(work, waiting):
+        task = asyncio.ensure_future(in_thread(work))
+        await asyncio.to_thread(eventually, waiting)
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+    with locked("memory_clock") as waiting:
+        asyncio.run(cancel(lambda: owner.recall("kiln"), waiting))
+        eventually(lambda: not waiting(), seconds=20)
+        asyncio.run(cancel(lambda: owner.ingest("The kiln is hot."), waiting))
+    assert eventually(lambda: owner.contents("kiln")) == ["The kiln is hot."]
