@@ -16,7 +16,7 @@ from uvicorn_worker import UvicornWorker
 
 from memoryproject.server import lifeline
 from memoryproject.server.logs import Formatter
-from memoryproject.settings import EMBEDDED, SHUTDOWN_GRACE_SECONDS
+from memoryproject.settings import EMBEDDED, SHUTDOWN_GRACE_SECONDS, WEB_PROCESSES
 
 ACCEPTED_AT_ONCE = 32
 OPEN_FILES = 8192
@@ -92,10 +92,10 @@ def on_exit(server: object) -> None:
 def post_worker_init(worker: object) -> None:
     """Models are loaded after the fork, and without holding up the first request."""
     from memoryproject.client.hooks.listener import answering_hooks
-    from memoryproject.operations.jobs.runner import MODELS
+    from memoryproject.operations.jobs.runner import WEB_MODELS
 
     gc.set_threshold(50_000)  # As `cli.main` does, which gunicorn does not pass through.
-    for model in MODELS:
+    for model in WEB_MODELS:
         model.start()
     if EMBEDDED:  # Then the agents are on this machine.
         _while_working.enter_context(answering_hooks())
@@ -115,3 +115,4 @@ timeout = 120
 keepalive = 30
 loglevel = "warning"
 control_socket_disable = True
+workers = WEB_PROCESSES

@@ -42,6 +42,7 @@ def sweep() -> None:
     runner.refund_interrupted()
     for tenant_id in jobs.tenants_with_work()[: settings.Q_CLUSTER["workers"]]:
         jobs.wake(tenant_id)
+    jobs.prune_now_and_then()
     usage.prune_now_and_then()
     tidying.tidy_now_and_then()
     store.expire_backups()

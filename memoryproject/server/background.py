@@ -69,6 +69,7 @@ class BackgroundWorker:
         runner.refund_interrupted()
         while sum(runner.work(pk) for pk in jobs.tenants_with_work() if not self._is_dismissed):
             pass
+        jobs.prune_now_and_then()
         usage.prune_now_and_then()
 
 

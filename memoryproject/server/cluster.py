@@ -36,10 +36,15 @@ LOOK_SECONDS = 0.5
 # A sentinel that leaves a dead child for longer is waiting for a lock that the child held.
 MAX_LOOKS_UNBURIED = 6
 SWEEP_SECONDS = 10
+# With nothing but sweeps for this long, the queue is looked at less often. Later the workers are
+# replaced, which alone gives back the memory of their models.
+QUIET_SECONDS, QUIET_POLL_SECONDS, RETIRE_SECONDS = 30, 0.8, 120
 SWEEP = "memoryproject.tasks.sweep"
+_STARTED = time.monotonic()
 
 # Shared with the forks. They have no lock, which a killed process could leave held.
 _last_beat = multiprocessing.RawValue("d", 0.0)
+_last_work = multiprocessing.RawValue("d", 0.0)  # 0 until this cluster has had any
 _damaged = multiprocessing.RawValue("b", False)
 
 
@@ -63,17 +68,17 @@ def _cluster() -> Iterator[Callable[[], bool]]:
     They are locks on files, because the kernel frees those of a process that is killed.
     """
     connections.close_all()
-    _last_beat.value, _damaged.value = time.monotonic(), False
+    _last_beat.value, _last_work.value, _damaged.value = time.monotonic(), 0, False
     with tempfile.TemporaryFile() as busy, tempfile.TemporaryFile() as wanted:
         fcntl.lockf(wanted, fcntl.LOCK_EX)
         sentinel = multiprocessing.get_context("fork").Process(target=_guard, args=[busy, wanted])
         sentinel.start()
 
-        unburied = 0
+        unburied, children = 0, list[psutil.Process]()
 
         def has_ended() -> bool:
             nonlocal unburied
-            unburied = unburied + 1 if _has_dead_child(sentinel) else 0
+            unburied = unburied + 1 if _has_dead_child(sentinel, children) else 0
             if not sentinel.is_alive() or unburied > MAX_LOOKS_UNBURIED:
                 _damaged.value = True
             return _damaged.value and _is_free(busy)
@@ -86,10 +91,13 @@ def _cluster() -> Iterator[Callable[[], bool]]:
 
 
 def _watch(has_ended: Callable[[], bool], stopping: threading.Event) -> None:
-    next_sweep = 0.0
+    next_sweep, is_retiring = 0.0, False
     while not stopping.wait(LOOK_SECONDS):
+        if _last_work.value and time.monotonic() - _last_work.value > RETIRE_SECONDS:
+            is_retiring = _damaged.value = True  # It then ends as soon as no task is running.
         if has_ended():
-            logger.error("A process of the worker cluster was killed; starting a new cluster.")
+            if not is_retiring:
+                logger.error("A process of the worker cluster was killed; starting a new cluster.")
             return
         if time.monotonic() - _last_beat.value > settings.Q_CLUSTER["retry"]:
             logger.error("The worker cluster has stopped taking tasks; starting a new one.")
@@ -111,11 +119,14 @@ def _queue_sweep() -> None:
         _last_beat.value = time.monotonic()  # The silence is the database's, not the cluster's.
 
 
-def _has_dead_child(sentinel: BaseProcess) -> bool:
+def _has_dead_child(sentinel: BaseProcess, children: list[psutil.Process]) -> bool:
+    """`children` is kept between looks, since listing them reads every process of the machine."""
     try:
-        children = psutil.Process(sentinel.pid).children()
+        if len(children) != settings.Q_CLUSTER["workers"] + 2:  # With a monitor and a pusher.
+            children[:] = psutil.Process(sentinel.pid).children()
         return any(child.status() == psutil.STATUS_ZOMBIE for child in children)
     except psutil.NoSuchProcess:
+        children.clear()
         return False
 
 
@@ -132,7 +143,10 @@ class Broker(ORM):  # type: ignore[misc]
 
     def dequeue(self) -> Any:
         with _through_outages():
-            return super().dequeue()
+            if tasks := super().dequeue():
+                return tasks
+            if time.monotonic() - max(_last_work.value, _STARTED) > QUIET_SECONDS:
+                time.sleep(QUIET_POLL_SECONDS)
         return None
 
     def acknowledge(self, task_id: int) -> None:
@@ -160,11 +174,13 @@ class _Sentinel(Sentinel):  # type: ignore[misc]
 def _guard(busy: IO[bytes], wanted: IO[bytes]) -> None:
     """The sentinel's process, from which the rest of the cluster is forked."""
 
-    def begin_task(**_: Any) -> None:
+    def begin_task(task: dict[str, Any], **_: Any) -> None:
         fcntl.lockf(busy, fcntl.LOCK_SH)
         if _damaged.value:
             os._exit(0)  # The task is handed out again.
         _last_beat.value = time.monotonic()
+        if task["func"] != SWEEP:
+            _last_work.value = _last_beat.value
 
     def end_task(**_: Any) -> None:
         fcntl.lockf(busy, fcntl.LOCK_UN)

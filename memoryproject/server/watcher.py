@@ -14,7 +14,7 @@ from memoryproject.datafolder.folder import PORT, Folder
 
 LINGER_SECONDS = 2.0  # Commands that follow one another then share one start.
 GIVE_UP_SECONDS = 8.0
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.4
 TUNING = {
     "listen_addresses": "",
     "port": PORT,

@@ -1,6 +1,7 @@
 """How much a process takes on, and the default plan's limits."""
 
-from memoryproject.settings import environment
+from memoryproject.settings import environment, machine
+from memoryproject.settings.core import EMBEDDED
 
 
 def _limit(name: str, default: int) -> int:
@@ -18,7 +19,9 @@ DEFAULT_PLAN = {
 }
 
 REQUEST_LIMIT = environment.integer("MEMORY_MCP_HTTP_GLOBAL_REQUEST_LIMIT", 256)
-POOL_SIZE = environment.integer("MEMORY_DATABASE_CONNECTIONS", 20, least=8)
+# On a laptop, memory matters more than throughput.
+WEB_PROCESSES = environment.integer("WEB_CONCURRENCY", 1 if EMBEDDED else machine.web_processes())
+POOL_SIZE = environment.integer("MEMORY_DATABASE_CONNECTIONS", max(8, 20 // WEB_PROCESSES), least=8)
 SHUTDOWN_GRACE_SECONDS = environment.integer("MEMORY_MCP_HTTP_SHUTDOWN_GRACE_SECS", 30)
 REQUEST_DEADLINE_SECONDS = environment.integer("MEMORY_MCP_HTTP_REQUEST_DEADLINE_SECS", 120)
 DATABASE_TIMEOUT_SECONDS = environment.integer("MEMORY_DATABASE_TIMEOUT_SECS", 120)

@@ -46,6 +46,7 @@ Q_CLUSTER: dict[str, Any] = {
     "orm": "default",
     "cache": "process",  # It writes statistics twice a second, which nobody reads.
     "workers": environment.integer("MEMORY_WORKERS", 1),
+    "guard_cycle": 1,
     "timeout": 240,
     "retry": 300,
     "max_attempts": 1,

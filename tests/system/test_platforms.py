@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from memoryproject.server import forking
+from memoryproject.settings import machine
 from requirements.supported import objection
 
 
@@ -41,3 +42,21 @@ def test_a_worker_on_a_mac_restarts_once_so_that_it_can_fork(monkeypatch, platfo
     forking.restart_if_unsafe()
     seen = [(each[forking.FORK_SAFETY], each["PGGSSENCMODE"]) for each in started]
     assert seen == [("YES", "require")] * restarts
+
+
+@pytest.mark.parametrize(
+    ("cores", "cpu", "memory", "processes"),
+    [
+        (1, "max 100000", "max", 1),
+        (6, "max 100000", "max", 3),
+        (64, "max 100000", "max", 4),
+        (64, "400000 100000", "max", 2),
+        (64, "max 100000", str(2**29), 1),
+    ],
+)
+def test_web_processes_fit_the_container(monkeypatch, tmp_path, cores, cpu, memory, processes):
+    (tmp_path / "cpu.max").write_text(f"{cpu}\n")
+    (tmp_path / "memory.max").write_text(f"{memory}\n")
+    monkeypatch.setattr(machine, "CGROUP", tmp_path)
+    monkeypatch.setattr("os.sched_getaffinity", lambda pid: range(cores), raising=False)
+    assert machine.web_processes() == processes

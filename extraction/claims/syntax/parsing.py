@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from retrieval.downloads import conda_prefix
@@ -36,9 +37,12 @@ def _without_torch() -> Iterator[None]:
         sys.meta_path = [finder for finder in sys.meta_path if finder is not hook]
 
 
+def _download() -> Path:
+    return conda_prefix("parser-3.8", ["spacy-model-en_core_web_sm 3.8.0"], data_only=True)
+
+
 def _load() -> "Language":
-    prefix = conda_prefix("parser-3.8", ["spacy-model-en_core_web_sm 3.8.0"], data_only=True)
-    (config,) = prefix.glob("site-packages/en_core_web_sm/*/config.cfg")
+    (config,) = _download().glob("site-packages/en_core_web_sm/*/config.cfg")
     with _without_torch():
         import spacy
 
@@ -46,3 +50,5 @@ def _load() -> "Language":
 
 
 parser = LazyModel("sentence parser", _load)
+# For a process that seldom parses: spaCy itself would double its size.
+parser_files = LazyModel(parser.name, _download)

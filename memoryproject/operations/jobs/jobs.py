@@ -1,6 +1,7 @@
 """The record of work that is still to do, and who is told about it."""
 
 import json
+import time
 import uuid
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import timedelta
@@ -23,9 +24,12 @@ ITEMS_PER_BATCH = 512
 LEASE = timedelta(minutes=2)
 MAX_ATTEMPTS = 5
 ENOUGH_TASKS = 8
+DONE_KEPT = timedelta(days=1)
+PRUNE_SECONDS = 3600
 HOLDER = uuid.uuid4()  # This process, and the workers that it forks.
 
 _notify: Callable[[int], None] | None = None
+_next_pruning = 0.0
 
 
 def queue(tenant_id: int, facts: Sequence[Fact], passages: Sequence[Passage]) -> None:
@@ -146,7 +150,8 @@ def mark_done(batch: Collection[Job]) -> list[Job]:
         # Rows are locked in order, so that two overlapping batches cannot deadlock.
         cursor.execute(
             """
-            UPDATE memoryproject_job SET state = %(done)s, finished_at = now(), error = ''
+            UPDATE memoryproject_job SET state = %(done)s, finished_at = now(), error = '',
+                items = '{}'
             WHERE id = ANY(ARRAY(SELECT id FROM memoryproject_job
                                  WHERE id = ANY(%(ids)s::bigint[]) AND state <> %(done)s
                                  ORDER BY id FOR UPDATE))
@@ -180,6 +185,14 @@ def revive(jobs: QuerySet[Job], *, attempts: int = MAX_ATTEMPTS) -> int:
     return jobs.filter(state=Job.State.FAILED).update(
         state=Job.State.WAITING, attempts=MAX_ATTEMPTS - attempts, due_at=Now(), finished_at=None
     )
+
+
+def prune_now_and_then() -> None:
+    """Removes the jobs that were done a while ago. One that failed stays until it is retried."""
+    global _next_pruning
+    if time.monotonic() >= _next_pruning:
+        _next_pruning = time.monotonic() + PRUNE_SECONDS
+        Job.objects.filter(state=Job.State.DONE, finished_at__lt=Now() - DONE_KEPT).delete()
 
 
 def _rows(batch: Collection[Job]) -> QuerySet[Job]:

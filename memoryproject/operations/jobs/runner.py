@@ -14,6 +14,7 @@ from extraction import entity_linking
 from extraction.changes.classifying import tagger
 from extraction.changes.judging import judge
 from extraction.claims import parser
+from extraction.claims.syntax.parsing import parser_files
 from memory.clock import writing
 from memory.erasure.lock import between_erasures
 from memoryproject.models import Job
@@ -29,6 +30,8 @@ from retrieval.lazy_model import RETRY_SECONDS, LazyModel, ModelUnavailable
 PART = 128  # passages
 BUSY_SECONDS = 5  # that a job leaves to other tenants, when a long write holds its own
 MODELS: list[LazyModel[Any]] = [embedder, parser, *entity_linking.MODELS]
+# What a web process has at hand before it is ready.
+WEB_MODELS: list[LazyModel[Any]] = [parser_files if one is parser else one for one in MODELS]
 # These come with the package, and a web process loads them only if `extract` has it do a job.
 PACKAGED_MODELS: list[LazyModel[Any]] = [tagger, judge]
 

@@ -218,3 +218,19 @@ def test_a_job_that_meets_an_erasure_waits_for_it_and_does_not_fail(owner, monke
         owner.call("erase", episode_id=episode_id, confirmed=True)
     assert (len(batch), attempts[0].result()) == (1, None)
     assert (vector_count(owner), owner.contents("Lisbon Porto")) == (1, ["I live in Porto."])
+
+
+def test_jobs_that_were_done_long_ago_are_removed_and_no_others(owner, monkeypatch):
+    own = Job.objects.filter(tenant_id=owner.principal.tenant_id)
+    owner.ingest("The shed is green.")
+    owner.catch_up()
+    own.update(finished_at=Now() - 2 * jobs.DONE_KEPT)
+    own.filter(kind=Job.Kind.EMBED).update(state=Job.State.FAILED)
+    old = set(own.filter(state=Job.State.DONE))
+    owner.remember("The gate is blue.")
+    owner.ingest("The door is red.")
+    before = set(own.all())
+    monkeypatch.setattr(jobs, "_next_pruning", 0)
+    jobs.prune_now_and_then()
+    assert old
+    assert set(own.all()) == before - old
