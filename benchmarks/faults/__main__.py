@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import os
 import sys
 import time
 from dataclasses import asdict
@@ -35,7 +36,10 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     compile_packages()
     plan = run.Plan(**options)
+    # So that some suspensions outlast the idle transaction's timeout, which is half of this.
+    os.environ["MEMORY_DATABASE_TIMEOUT_SECS"] = "20"
     with deployed(logs) as site:
+        site.longest_suspension = 15
         if is_unsafe:
             _commit_lazily(site)
         tenants, began = run.tenants_of(site, plan), time.monotonic()
@@ -51,6 +55,7 @@ def main() -> None:
         "plan": asdict(plan),
         "writes": record.writes,
         "snapshots": len(record.sights),
+        "erasures": len(record.erased),
         "faults": struck,
         "jobs": {"when the load ended": jobs_by_then, "in the end": jobs},
         "seconds": {

@@ -17,9 +17,10 @@ def breaches(site: Deployment, tenants: list[Tenant], record: Record) -> dict[st
         "lost": _lost(site, record),
         "doubled": _doubled(site),
         "leaked": record.leaks + _leaked(tenants, record),
+        "unerased": _unerased(site, record),
         "unfinished": _unfinished(site),
         "changed": _ask_each(_change, record.sights),
-        "errors": record.errors,
+        "errors": record.errors + _unexpected(site),
     }
     return {name: cases for name, cases in found.items() if cases}
 
@@ -44,8 +45,11 @@ def _sample(record: Record) -> list[tuple[Tenant, str, str]]:
 
 def _lost(site: Deployment, record: Record) -> list[str]:
     whole = """
-        SELECT slug, episode.public_id, content FROM memory_episode episode
+        SELECT coalesce(parent.slug || '/' || tenant.user_id, tenant.slug),
+               episode.public_id, content
+        FROM memory_episode episode
         JOIN accounts_tenant tenant ON tenant.id = episode.tenant_id
+        LEFT JOIN accounts_tenant parent ON parent.id = tenant.parent_id
         JOIN memory_fact fact ON fact.episode_id = episode.id AND fact.text = episode.content
         JOIN memory_factversion version ON version.fact_id = fact.id AND known_to IS NULL
     """
@@ -73,17 +77,38 @@ def _doubled(site: Deployment) -> list[str]:
         UNION ALL SELECT 'fact: ' || text FROM memory_fact
         UNION ALL SELECT concat_ws(' ', 'claim:', fact_id, predicate, value) FROM memory_claim
         UNION ALL SELECT 'invalidation: ' || fact_id FROM memory_invalidation
+        UNION ALL SELECT concat_ws(' ', 'judgement:', earlier_id, later_id, authority)
+        FROM memory_judgement
     """
     return [row for (row,), times in Counter(_rows(site, every_row)).items() if times > 1]
 
 
 def _leaked(tenants: list[Tenant], record: Record) -> list[str]:
     def shown(tenant: Tenant, episode_id: str, content: str) -> str | None:
-        other = tenants[(tenant.number + 1) % len(tenants)]
-        reply = other.call("explain", Random(), context_items=[episode_id])
-        return None if reply.get("kind") == "NotFound" else f"{other.slug} was shown {episode_id}"
+        """To the next tenant or its end user, and between a tenant and its own end user."""
+        half = len(tenants) // 2
+        kind, place = divmod(tenant.number, half)
+        for other in (tenants[kind * half + (place + 1) % half], tenants[tenant.number - half]):
+            reply = other.call("explain", Random(), context_items=[episode_id])
+            if other != tenant and reply.get("kind") != "NotFound":
+                return f"{other.slug} was shown {episode_id}"
+        return None
 
     return _ask_each(shown, _sample(record))
+
+
+def _unerased(site: Deployment, record: Record) -> list[str]:
+    texts = "SELECT content FROM memory_episode UNION ALL SELECT text FROM memory_fact"
+    stored = {found[0] for (text,) in _rows(site, texts) for found in MARKER.finditer(text)}
+    return sorted(stored.intersection(record.erased))
+
+
+def _unexpected(site: Deployment) -> list[str]:
+    """A job that is tried again hides its error from clients, but not from the log."""
+    logs = [path.read_text(errors="replace") for path in site.path.glob("w*.log")]
+    return [
+        line[:2000] for log in logs for line in log.splitlines() if "Unexpected failure" in line
+    ]
 
 
 def _unfinished(site: Deployment) -> list[str]:

@@ -15,6 +15,7 @@ from typing import Any
 from benchmarks.server import mcp_headers, post, tool_call
 
 EMPLOYERS = ["Acme", "Globex", "Initech", "Hooli", "Vandelay", "Umbrella"]
+TOWNS = ["Porto", "Lisbon", "Bruges", "Ghent", "Turin", "Leeds"]
 QUESTION = "Where does Dana work?"
 TIMEOUT_SECONDS = 180
 MARKER = re.compile(r"ref(?P<tenant>\d+)x\d+x\d+")
@@ -51,22 +52,30 @@ class Balancer:
 
 @dataclass(frozen=True)
 class Tenant:
+    """A tenant's own memory or, with `user_id`, that of one of its end users."""
+
     number: int
     key: str
     balancer: Balancer
+    user_id: str = ""
+    parent: "Tenant | None" = None
 
     @property
     def slug(self) -> str:
-        return f"tenant{self.number}"
+        return f"{self.parent.slug}/{self.user_id}" if self.parent else f"tenant{self.number}"
 
     def call(self, tool: str, chance: Random, **arguments: Any) -> Reply:
         """Repeats the call, on either replica, until the answer is one that is not retryable."""
-        request, headers = tool_call(tool, **arguments), mcp_headers(self.key)
+        arguments |= {"user_id": self.user_id} if self.user_id else {}
+        path, request = "/mcp", tool_call(tool, **arguments)
+        if tool == "erase":  # It is not one of the MCP tools.
+            path, request = "/api/v1/erase", json.dumps(arguments).encode()
+        headers = mcp_headers(self.key)
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while time.monotonic() < deadline:
             try:
                 with self.balancer.port(chance) as port:
-                    reply = post(port, "/mcp", request, headers, timeout=30).reply
+                    reply = post(port, path, request, headers, timeout=30).reply
             except (OSError, http.client.HTTPException):
                 reply = {"retryable": True}
             if not reply.get("retryable"):
@@ -92,6 +101,7 @@ class Record:
 
     episodes: list[tuple[Tenant, str, str]] = field(default_factory=list)  # id, content
     invalidations: list[tuple[Tenant, str]] = field(default_factory=list)
+    erased: list[str] = field(default_factory=list)  # markers
     sights: list[tuple[Tenant, str, Reply, Beliefs]] = field(default_factory=list)
     leaks: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -118,6 +128,8 @@ class Client:
                 for _ in range(3):
                     self._note()
                     self._update(project)
+                self._move(project)
+                self._regret()
                 self._look(project)
         except Unanswered as error:
             self.record.errors.append(str(error))
@@ -135,6 +147,23 @@ class Client:
             t_ref=f"2025-{self.chance.randint(1, 12):02}-01",
             claims=[{"subject": "Dana", "predicate": "employer", "value": employer}],
         )
+
+    def _move(self, project: str) -> None:
+        """In everyday words and with no claim, so that the judging job has pairs to judge."""
+        town, marker = self.chance.choice(TOWNS), next(self.markers)
+        self._ingest(f"My new flat is in {town} ({marker}).", project=f"{project}-home")
+
+    def _regret(self) -> None:
+        """Erases a note while its jobs are waiting or running."""
+        marker = next(self.markers)
+        stored = self.tenant.call("ingest", self.network, content=f"I now live at {marker}.")
+        if self._succeeded(stored):
+            reply = self.tenant.call(
+                "erase", self.network, episode_id=stored["result"], confirmed=True
+            )
+            # If its reply was lost, the second try finds nothing.
+            if reply.get("kind") == "NotFound" or self._succeeded(reply):
+                self.record.erased.append(marker)
 
     def _ingest(self, content: str, **arguments: Any) -> None:
         reply = self.tenant.call("ingest", self.network, content=content, **arguments)

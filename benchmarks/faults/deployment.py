@@ -84,6 +84,7 @@ class Deployment:
             "EMBEDDINGS_BASE_URL": endpoint.url,
             "EMBEDDINGS_TIMEOUT_SECS": "2",
         }
+        self.longest_suspension = 2.0  # seconds
         self.webs: list[Service] = []
         self.workers: list[Service] = []
 

@@ -1,11 +1,14 @@
 """The faults. Each returns whether it found something to hit."""
 
+import shutil
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 
 import psutil
+import psycopg
 
 from benchmarks.faults.deployment import Deployment
 
@@ -25,6 +28,34 @@ def kill_busy_worker(site: Deployment, chance: Random) -> bool:
     """The busiest: a process that only passes tasks on uses the processor too, now and then."""
     used = _use_by_fork(site)
     return _kill(sorted(filter(used.get, used), key=used.__getitem__)[-1:])
+
+
+def kill_judging_worker(site: Deployment, chance: Random) -> bool:
+    held = (
+        "SELECT FROM memoryproject_job WHERE kind = 'judge' AND state = 'waiting' AND attempts > 0"
+    )
+    with suppress(psycopg.OperationalError), site.as_superuser() as connection:
+        for _ in range(100):
+            if connection.execute(f"{held} AND holder IS NOT NULL LIMIT 1").rowcount:
+                return _kill([fork for one in site.workers for fork in one.descendants()])
+            time.sleep(0.01)
+    return False
+
+
+def suspend_web_process(site: Deployment, chance: Random) -> bool:
+    victims = chance.choice(site.webs).descendants()[:1]
+    return _suspend(victims, chance.uniform(1, site.longest_suspension))
+
+
+def suspend_worker_cluster(site: Deployment, chance: Random) -> bool:
+    victims = chance.choice(site.workers).descendants()
+    return _suspend(victims, chance.uniform(1, site.longest_suspension))
+
+
+def delete_socket_folder(site: Deployment, chance: Random) -> bool:
+    was_there = site.folder.sockets.exists()
+    shutil.rmtree(site.folder.sockets, ignore_errors=True)
+    return was_there
 
 
 def kill_idle_worker(site: Deployment, chance: Random) -> bool:
@@ -61,6 +92,10 @@ FAULTS: list[Callable[[Deployment, Random], bool]] = [
     kill_web_process,
     kill_web_replica,
     kill_busy_worker,
+    kill_judging_worker,
+    suspend_web_process,
+    suspend_worker_cluster,
+    delete_socket_folder,
     kill_idle_worker,
     kill_worker_cluster,
     kill_postgresql,
@@ -89,3 +124,14 @@ def _kill(victims: list[psutil.Process]) -> bool:
             victim.kill()
             killed = True
     return killed
+
+
+def _suspend(victims: list[psutil.Process], seconds: float) -> bool:
+    def each(act: Callable[[psutil.Process], None]) -> None:
+        for victim in victims:
+            with suppress(psutil.NoSuchProcess):
+                act(victim)
+
+    each(psutil.Process.suspend)
+    threading.Timer(seconds, each, [psutil.Process.resume]).start()
+    return bool(victims)

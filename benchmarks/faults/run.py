@@ -25,15 +25,17 @@ class Plan:
     tenants: int = 8
     clients: int = 32
     writes: int = 20_000
-    faults: int = 200
+    faults: int = 300
     seconds: float = 1800  # for the load, and again for the backlog
 
 
 def tenants_of(site: Deployment, plan: Plan) -> list[Tenant]:
+    """The tenants, and then an end user of each, all with the same `user_id`."""
     balancer = Balancer(site.ports)
     with ThreadPoolExecutor() as threads:
         keys = threads.map(site.new_key, [f"tenant{n}" for n in range(plan.tenants)])
-    return [Tenant(n, key, balancer) for n, key in enumerate(keys)]
+    own = [Tenant(n, key, balancer) for n, key in enumerate(keys)]
+    return own + [Tenant(len(own) + one.number, one.key, balancer, "ann", one) for one in own]
 
 
 def strike(site: Deployment, tenants: list[Tenant], plan: Plan) -> tuple[Record, Counter[str]]:

@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.faults import checks, run
+from benchmarks.faults.clients import MARKER
 from benchmarks.faults.deployment import deployed
 from benchmarks.faults.harm import FAULTS
 from tests.support.programs import program
@@ -39,8 +40,9 @@ def test_each_check_notices_a_guarantee_that_is_broken(aftermath):
         connection.execute("SET session_replication_role = replica")  # No trigger objects.
         for statement in SABOTAGE:
             connection.execute(statement)
+    record.erased.append(MARKER.search(record.episodes[-1][2])[0])
     found = checks.breaches(site, tenants, record)
-    assert set(found) == {"lost", "doubled", "leaked", "unfinished", "changed"}
+    assert set(found) == {"lost", "doubled", "leaked", "unerased", "unfinished", "changed"}
 
 
 SABOTAGE = [
