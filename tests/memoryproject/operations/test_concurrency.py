@@ -46,8 +46,8 @@ def test_waiting_writers_hold_no_connection_and_are_bounded(owner, outsider, mon
 
 def test_a_backlog_does_not_starve_another_tenant(owner, outsider, monkeypatch):
     ours = [owner.principal.tenant_id, outsider.principal.tenant_id]
-    everyone = jobs.tenants_with_work
-    monkeypatch.setattr(jobs, "tenants_with_work", lambda: sorted(set(everyone()) & set(ours)))
+    everyones = jobs.due
+    monkeypatch.setattr(jobs, "due", lambda: everyones().filter(tenant_id__in=ours))
     monkeypatch.setattr(jobs, "JOBS_PER_BATCH", 1)
     for number in range(5):
         owner.ingest(f"Crate {number} is full.")
