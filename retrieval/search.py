@@ -19,7 +19,7 @@ from retrieval.ranking.reranking import CrossEncoder
 from retrieval.ranking.scoring import Ranked, rank
 from retrieval.ranking.small_scope import narrowed
 
-MIN_SEEDS = 24
+MIN_SEEDS, LIST_SEEDS = 24, 60
 # However few items are asked for, the same hits compete for first place.
 MIN_HITS = reading.DEPTH
 
@@ -47,7 +47,7 @@ def search(
     with along_indexes():
         question = replace(question, alias_terms=paths.alias_terms(filters, question))
         claimed = answers.claiming(filters, question)
-        pool = gather(narrowed(filters), question, meaning, each=max(MIN_SEEDS, depth))
+        pool = gather(narrowed(filters), question, meaning, each=max(seeds_for(question), depth))
     if pool is None:
         return Found([], "none")
     ranked = _hits(filters, rank(question, pool), depth + 4)
@@ -71,6 +71,11 @@ def search(
     if not options.exchanges:
         return Found([replace(hit, exchange=None) for hit in hits], evidence)
     return Found(selection.without_repeats(hits), evidence)
+
+
+def seeds_for(question: Question) -> int:
+    """A list's items are often mentioned in passing, so more passages are looked at."""
+    return LIST_SEEDS if question.lists else MIN_SEEDS
 
 
 def _hits(filters: Filters, ranked: Iterator[Ranked], size: int) -> Iterator[Hit]:

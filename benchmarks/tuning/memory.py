@@ -30,7 +30,7 @@ from retrieval.ranking.candidates import (
 from retrieval.ranking.hits import Hit, hit_of
 from retrieval.ranking.scoring import WEIGHTS, rank
 from retrieval.ranking.sentences import KINDS, SENTENCE
-from retrieval.search import MIN_SEEDS
+from retrieval.search import seeds_for
 
 
 class Memory:
@@ -61,16 +61,16 @@ class Memory:
             bm25.match(question, Postings(*self._size, lists, {})),
             self._models.embed(query),
         )
-        by_words = words.passages.best_first().tolist()
-        known = sorted({*self._vectors, *by_words[: 2 * MIN_SEEDS]})
+        by_words, each = words.passages.best_first().tolist(), seeds_for(question)
+        known = sorted({*self._vectors, *by_words[:each]})
         products = np.array([self._vector(number) for number in known]) @ probe
         cosines = dict(zip(known, products.tolist(), strict=True))
-        seeds = by_words[:MIN_SEEDS] + sorted(cosines, key=cosines.get)[-MIN_SEEDS:]
+        seeds = by_words[:each] + sorted(cosines, key=cosines.get)[-each:]
         for period in question.periods[:MAX_PERIODS]:
             said = enumerate(passage.first.t_ref for passage in self.passages)
             within = [n for n, t_ref in said if period.start <= t_ref < period.end]
             read = within[-READ_PER_PERIOD:]
-            seeds += sorted(read, key=lambda n: cosines.get(n, 0))[-MIN_SEEDS // 2 :]
+            seeds += sorted(read, key=lambda n: cosines.get(n, 0))[-each // 2 :]
         near = sorted({number for seed in seeds for number in self._around(seed)})
         candidates = [self._candidate(number, self._vector(number) @ probe) for number in near]
         latest = products[-SAMPLE:]

@@ -15,7 +15,8 @@ from retrieval.ranking.scoring import Ranked
 from retrieval.ranking.sentences import Sentences
 from retrieval.ranking.threads import is_assistant
 
-LONGEST_EXCERPT, LONGEST_REPLY, LONGEST_ASK = 600, 450, 250  # in characters
+# In characters.
+LONGEST_EXCERPT, LONGEST_SECTION, LONGEST_REPLY, LONGEST_ASK = 600, 1100, 450, 250
 MIDDLING_SCORE = 6
 GOOD_WORD_MATCH = 0.5  # as a share of the best
 TIERS = {
@@ -92,7 +93,9 @@ class Hit:
     def cut(self, moment: datetime) -> "Hit":
         """With the best of each half of its exchange."""
         own, other = self.turns
-        best, excerpt = excerpt_of(own, self.merits, moment, LONGEST_EXCERPT)
+        # A document's sentences have no topics by which to choose among them.
+        room = LONGEST_SECTION if own[0].heading and not own[0].kind else LONGEST_EXCERPT
+        best, excerpt = excerpt_of(own, self.merits, moment, room)
         exchange = None
         if other:
             is_reply = other[0].pk > best.pk
