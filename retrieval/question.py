@@ -44,7 +44,8 @@ _WANTS = {
     Trait.NAME: re.compile(r"\b(?:where|which|who|name)\b", re.IGNORECASE),
 }
 _LISTS = re.compile(
-    r"^(?:please )?(?:list|name|count|enumerate)\b|\bhow many\b|\bin total\b|\border of\b|\beverything\b"
+    r"^(?:please )?(?:list|name|count|enumerate)\b|\bhow many\b|\bin total\b|\border of\b"
+    r"|\beverything\b"
     r"|\b(?:all|each) (?:of )?(?:the|my|our|his|her|their)\b|\bevery (?!day|week|month|year)"
     r"|\b(?:what|which|who) (?:are|were|else|all)\b(?! (?:we|you|they|there)\b)"
     r"|\b(?:what|which) (?:\w+ ){0,3}?(?:\w\w+[^\Wsui]s|people|children)(?<!does)(?<!was)(?<!has)"

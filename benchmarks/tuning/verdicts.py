@@ -38,7 +38,8 @@ def tune(replies: Sequence[Reply]) -> None:
     # The public benchmarks label only some of the turns that answer, so no miss there is sure.
     truth = right | [case.labels.by_turn and bool(case.labels.answers) for case in cases]
     folds = np.array([case.fold for case in cases])
-    for label in ("WITH_READER", "WITHOUT_READER"):
+    thresholds = {"WITH_READER": evidence.THRESHOLD, "WITHOUT_READER": evidence.UNREAD_THRESHOLD}
+    for label, threshold in thresholds.items():
         names = list(getattr(evidence, label))
         usable = np.array([clues.keys() >= {*names} for clues in seen])
         table = np.array([[clues.get(name, 0) for name in names] for clues in seen])
@@ -46,7 +47,7 @@ def tune(replies: Sequence[Reply]) -> None:
             _fit(cases, table, truth, usable & (folds != n)) for n in range(FOLDS + 1)
         )
         print(label, "=", dict(zip(names, whole.round(2).tolist(), strict=True)))
-        found = usable & ((table * np.array(others)[folds]).sum(axis=1) > evidence.THRESHOLD)
+        found = usable & ((table * np.array(others)[folds]).sum(axis=1) > threshold)
         print("cross-validated:", summary(map(_figures, cases, found, right)))
 
 

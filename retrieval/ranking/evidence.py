@@ -16,21 +16,21 @@ Evidence = Literal["found", "weak", "none"]
 
 LEADING = 3
 WITH_READER = {
-    "bias": -3.51,
-    "reader": 0.37,
-    "score": 0.28,
-    "margin": 0.13,
-    "coverage": 0.43,
-    "date": 1.87,
-    "lacks_answer_kind": -0.59,
-    "lacks_name": -0.82,
-    "terms": 0.18,
+    "bias": -3.37,
+    "reader": 0.34,
+    "score": 0.42,
+    "margin": 0.04,
+    "coverage": 0.22,
+    "date": 1.84,
+    "speaker": -0.52,
+    "lacks_answer_kind": -0.52,
+    "lacks_name": -0.68,
 }
 WITHOUT_READER = {"bias": -1.58, "coverage": 1.36, "context": 0.8, "date": 2.01, "cosine": 2.61}
-THRESHOLD = 0.5  # Above even odds, since a wrong `found` costs more than a missed one.
+# Above even odds, since a wrong `found` costs more than a missed one.
+THRESHOLD, UNREAD_THRESHOLD = 0.1, 0.5
 # The margin is the best hit's lead over the fifth, or `NO_RIVAL` if there is none.
 RIVAL, NO_RIVAL, WIDEST_MARGIN = 4, 6, 8
-MOST_TERMS = 8
 
 _ABOUT_ONESELF = re.compile(r"^\W*(?:wh\w+|how)(?: \w+){0,3} (?:do|am|did|was) i\b", re.IGNORECASE)
 _ABOUT_ANOTHER = re.compile(
@@ -53,7 +53,8 @@ def judge(
     if question.is_keywords and seen["coverage"] > 0.99:
         return "found"
     weights = WITH_READER if "reader" in seen else WITHOUT_READER
-    return "found" if sum(seen[name] * weights[name] for name in weights) > THRESHOLD else "weak"
+    logit = sum(seen[name] * weights[name] for name in weights)
+    return "found" if logit > (THRESHOLD if "reader" in seen else UNREAD_THRESHOLD) else "weak"
 
 
 def clues(
@@ -83,10 +84,10 @@ def clues(
         "coverage": covered,
         "context": best("context") if covered else 0,
         "date": best("date"),
+        "speaker": best("speaker"),  # It raises the score, though it answers nothing.
         "cosine": max(cosines, default=0.2 + 0.4 * covered),  # Words stand in for it.
         "lacks_answer_kind": bool(question.wants) - best("answer_kind"),
         "lacks_name": bool(question.name_terms.difference(*(hit.terms for hit in hits))),
-        "terms": min(len(question.terms), MOST_TERMS),
     }
     if read := [hit.measures["reader"] for hit in leading if "reader" in hit.measures]:
         seen["reader"] = max(read)
