@@ -20,6 +20,7 @@ def measure(slug: str, queries: list[str]) -> list[float]:
     from accounts.scope import tenant_scope
     from memoryproject.management.base import caller
     from retrieval.embedders import embedder
+    from retrieval.index import vector_index
     from retrieval.index.terms import term_id, terms_of
     from retrieval.index.vectors import literal, space_of
 
@@ -27,6 +28,9 @@ def measure(slug: str, queries: list[str]) -> list[float]:
     kind, seconds = f"halfvec({model.dimension})", []
     with tenant_scope(tenant_id), connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_sort = off; SET LOCAL jit = off")  # Use any index.
+        space = space_of(model)
+        own = f"retrieval_vector WHERE tenant_id = {tenant_id} AND space = {space}"
+        vectors = vector_index.find(tenant_id, space) or own
         for query in queries:
             started = time.perf_counter()
             cursor.execute(
@@ -36,9 +40,9 @@ def measure(slug: str, queries: list[str]) -> list[float]:
             )
             cursor.fetchall()
             cursor.execute(
-                "SELECT passage_id FROM retrieval_vector WHERE tenant_id = %s AND space = %s"
+                f"SELECT passage_id FROM {vectors}"
                 f" ORDER BY embedding::{kind} <#> %s::{kind} LIMIT {NEAREST}",
-                [tenant_id, space_of(model), literal(model.embed_query(query))],
+                [literal(model.embed_query(query))],
             )
             if not cursor.fetchall():
                 raise SystemExit("The tenant has no vectors to read.")

@@ -29,6 +29,7 @@ class Probe:
     dimension: int
     literal: str  # the vector, as pgvector reads it
     knows_only_english: bool  # as the default model does
+    index: str = ""  # the table of the tenant's vector index, if it has one
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Stores passages' vectors, and indexes them once a tenant has too many to scan."""
+"""Stores passages' vectors."""
 
 import hashlib
 from collections.abc import Collection
@@ -11,18 +11,14 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.scope import tenant_scope
+from memory.erasure import lock
 from memory.models import Fact
 from retrieval.embedders import Embedder, Recipe, Vectors
+from retrieval.index import vector_index
 from retrieval.index.indexing import text_of
 from retrieval.index.terms import term_id
-from retrieval.models import IndexSize, Passage, Vector
+from retrieval.models import Passage, Vector
 
-# An exact scan of this many vectors takes about as long as a search of an index.
-SCAN_LIMIT = 5000
-# pgvector indexes nothing wider, so wider vectors are always scanned.
-WIDEST_INDEXED = 4000
-# Below pgvector's 64, since inserting is what slows an import as the tenant grows.
-BUILD_EFFORT = 40
 ALWAYS_READ = 250  # characters, which fit the default model's window in any script
 
 
@@ -88,6 +84,7 @@ def drop_long(tenant_id: int, passage_ids: Collection[int]) -> list[Passage]:
         for passage in passages
         if len(text_of(passage.speaker, [facts[pk] for pk in passage.fact_ids])) > ALWAYS_READ
     ]
+    lock.take_to_erase(tenant_id)  # Or an index that is being built could copy them meanwhile.
     local.filter(passage__in=long).delete()
     return long
 
@@ -129,36 +126,9 @@ def save(tenant_id: int, embedded: Embedded) -> None:
         )
 
 
-def index_if_large(tenant_id: int, model: Embedder) -> None:
-    """A large tenant gets an index of its own: in a shared one, others crowd out its rows."""
-    if model.dimension > WIDEST_INDEXED:
-        return
-    space = space_of(model)
-    name = _index_name(tenant_id, space)
-    with tenant_scope(tenant_id), connection.cursor() as cursor:
-        if not IndexSize.objects.filter(tenant_id=tenant_id, passages__gt=SCAN_LIMIT).exists():
-            return
-        # CREATE INDEX IF NOT EXISTS would lock the table before it looked.
-        cursor.execute(
-            "SELECT to_regclass(%s) IS NULL AND pg_try_advisory_xact_lock(hashtext(%s))",
-            [name, name],
-        )
-        if cursor.fetchone()[0]:
-            cursor.execute(
-                f"CREATE INDEX IF NOT EXISTS {name} ON retrieval_vector"
-                f" USING hnsw ((embedding::halfvec({model.dimension})) halfvec_ip_ops)"
-                f" WITH (ef_construction = {BUILD_EFFORT})"
-                f" WHERE tenant_id = {tenant_id} AND space = {space}"
-            )
-
-
 def drop(tenant_id: int, space: int) -> None:
-    """Removes a space's vectors and index. Call outside any transaction."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {_index_name(tenant_id, space)}")
-    with tenant_scope(tenant_id):
+    """Removes a space's index, and then its vectors."""
+    with lock.between_erasures(tenant_id):
+        vector_index.drop(tenant_id, space)
+    with lock.between_erasures(tenant_id):
         Vector.objects.filter(tenant_id=tenant_id, space=space).delete()
-
-
-def _index_name(tenant_id: int, space: int) -> str:
-    return f"vectors_{tenant_id}_{space:x}"

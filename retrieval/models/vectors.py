@@ -1,9 +1,58 @@
+import pgtrigger
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import HalfVectorField
 
 from accounts.isolation import Link, TenantRow
 from retrieval.models.words import Passage
+
+# How `retrieval.index.vector_index` names a tenant's table, and the lock that keeps it in place.
+INDEX_PREFIX, DRAFT, INDEX_LOCK = "vector_index_", "_draft", "vector index "
+
+
+def _keeping_index(
+    operation: pgtrigger.Operation, rows: pgtrigger.Referencing, names: str, statement: str
+) -> pgtrigger.Trigger:
+    """Runs `statement` on each `target` that exists, out of `names`."""
+    body = f"""
+        FOR own IN SELECT DISTINCT tenant_id, space FROM changed LOOP
+            PERFORM pg_advisory_xact_lock_shared(
+                hashtextextended('{INDEX_LOCK}' || own.tenant_id, 0));
+            whole := '{INDEX_PREFIX}' || own.tenant_id || '_' || to_hex(own.space);
+            FOR target IN SELECT relname FROM pg_class WHERE relname IN ({names})
+                AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = TG_RELID)
+            LOOP
+                EXECUTE {statement} USING own.tenant_id, own.space;
+            END LOOP;
+        END LOOP;
+        RETURN NULL;
+    """
+    return pgtrigger.Trigger(
+        name=f"index_{str(operation).lower()}",
+        when=pgtrigger.After,
+        operation=operation,
+        level=pgtrigger.Statement,
+        referencing=rows,
+        declare=[("own", "record"), ("whole", "name"), ("target", "name")],
+        func=" ".join(body.split()),
+    )
+
+
+_OWN = "FROM changed WHERE tenant_id = $1 AND space = $2"
+_INDEX_TRIGGERS = [
+    _keeping_index(
+        pgtrigger.Insert,
+        pgtrigger.Referencing(new="changed"),
+        "whole",
+        f"'INSERT INTO ' || target || ' SELECT passage_id, embedding {_OWN}'",
+    ),
+    _keeping_index(
+        pgtrigger.Delete,
+        pgtrigger.Referencing(old="changed"),
+        f"whole, (whole || '{DRAFT}')::name",
+        f"'DELETE FROM ' || target || ' WHERE passage_id = ANY(ARRAY(SELECT passage_id {_OWN}))'",
+    ),
+]
 
 
 class Space(TenantRow):
@@ -44,3 +93,4 @@ class Vector(TenantRow):
                 name="vector_by_text",
             )
         ]
+        triggers = _INDEX_TRIGGERS

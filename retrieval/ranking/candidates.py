@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from accounts import prepared
 from memory.dates import Period
 from retrieval.embedders.query_embedding import Meaning, Probe
 from retrieval.filters import Filters
-from retrieval.index import postings
+from retrieval.index import postings, vector_index
 from retrieval.index.terms import term_id
 from retrieval.question import Question
 from retrieval.ranking import bm25
@@ -39,6 +39,8 @@ _SENTENCES = f"""(
         || CASE topic WHEN '' THEN decode(repeat('00', {TOPIC_WIDTH}), 'hex')
                       ELSE decode(topic, 'base64') END, ''), '')
     FROM memory_classification WHERE fact_id = ANY(passage.fact_ids))"""
+
+_OWN_VECTORS = "retrieval_vector WHERE tenant_id = %(tenant)s AND space = %(space)s"
 
 
 class Candidate(NamedTuple):
@@ -109,6 +111,10 @@ def gather(
         if len(seeds) == each or not words.common:
             break
     probe = meaning.result().probe
+    # Of a limited key's tenant, only the passages that it may see have been counted.
+    may_be_large = lists.passages > vector_index.SCAN_LIMIT or filters.reader.is_limited
+    if probe and may_be_large and filters.few is None:
+        probe = replace(probe, index=vector_index.find(filters.reader.tenant_id, probe.space))
     for period in question.periods[:MAX_PERIODS]:
         seeds += _best_in_period(filters, period, probe, each // 2)
     if question.kinds:
@@ -229,7 +235,7 @@ def _other_speaker(start: int, end: int, nearest: str) -> str:
 def _nearest(filters: Filters, probe: Probe | None) -> str:
     if probe is None:
         return "'{}'"
-    vectors = _own_vectors(filters, probe)
+    vectors = probe.index or _OWN_VECTORS
     if filters.few is not None:  # Set apart, so that they are scanned and no index is searched.
         vectors = f"(SELECT * FROM {vectors} AND {filters.counts('passage_id')} OFFSET 0) AS few"
     return f"""ARRAY(
@@ -245,15 +251,9 @@ def _sample(filters: Filters, probe: Probe | None) -> str:
         return "SELECT 0, 0, 0"
     return f"""
         SELECT count(*), coalesce(avg(cosine), 0), coalesce(var_pop(cosine), 0) FROM (
-            SELECT -{_distance(probe)} AS cosine FROM {_own_vectors(filters, probe)}
+            SELECT -{_distance(probe)} AS cosine FROM {_OWN_VECTORS}
             AND {filters.counts("passage_id")} ORDER BY passage_id DESC LIMIT {SAMPLE}
         ) AS latest"""
-
-
-def _own_vectors(filters: Filters, probe: Probe) -> str:
-    """Written out, or a kept plan could not use an index that is for this tenant alone."""
-    tenant_id = filters.reader.tenant_id
-    return f"retrieval_vector WHERE tenant_id = {tenant_id:d} AND space = {probe.space:d}"
 
 
 def _admits(filters: Filters, passage_id: str) -> str:

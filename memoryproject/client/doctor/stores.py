@@ -65,7 +65,7 @@ def versions(answers: str, pgvector: str | None) -> Finding:
     if release < SOUND_PGVECTOR:
         detail += (
             " Before 0.8.4, vacuuming can damage a large tenant's vector index,"
-            " though no memory; REINDEX TABLE retrieval_vector mends that."
+            " though no memory; REINDEX SCHEMA public mends that."
         )
     return Finding("ok", detail)
 

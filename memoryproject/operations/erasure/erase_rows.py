@@ -22,7 +22,7 @@ from memoryproject.datafolder.spool import Spool
 from memoryproject.models import Job
 from memoryproject.operations.framework import quotas
 from memoryproject.operations.jobs import jobs
-from retrieval.index import vectors
+from retrieval.index import vector_index
 from retrieval.index.indexing import index
 from retrieval.index.unindexing import unindex
 from retrieval.models import Passage, Space
@@ -90,8 +90,8 @@ def _empty(actor: Principal, *, leave_tombstones: bool) -> None:
             end_users.forget(actor)
         action = "erase.user" if actor.user_id else "erase.everything"
         audit.record(action, actor=actor.member, tenant_id=actor.root_id)
-    for space in spaces:
-        vectors.drop(tenant_id, space)
+        for space in spaces:
+            vector_index.drop(tenant_id, space)
 
 
 def clear_spool(

@@ -24,7 +24,7 @@ from memoryproject.operations.framework.errors import is_outage
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.jobs import jobs, runner
 from retrieval.embedders import Embedder, embedder
-from retrieval.index import spaces, vectors
+from retrieval.index import spaces, vector_index, vectors
 from retrieval.lazy_model import ModelUnavailable
 from retrieval.models import Passage, Space
 
@@ -87,9 +87,10 @@ def _move(
     _check(space, allowed)
     for step in _steps(space):
         embedded += _fill(space, model, step, allowed)
-        vectors.index_if_large(tenant_id, model)
         done += len(step)
         progress(done, total := max(done, total))
+    while vector_index.build_step(tenant_id, space.key):
+        pass
     _switch(space)
     _drop_others(space)
     return {

@@ -24,7 +24,7 @@ from memoryproject.operations.jobs.extract_job import extract_facts
 from memoryproject.operations.jobs.judge_job import judge_facts
 from retrieval.embedders import embedder
 from retrieval.graph import communities
-from retrieval.index import indexing, spaces, vectors
+from retrieval.index import indexing, spaces, vector_index, vectors
 from retrieval.lazy_model import RETRY_SECONDS, LazyModel, ModelUnavailable
 
 PART = 128  # passages
@@ -51,10 +51,13 @@ def _embed(tenant: Principal, batch: list[Job]) -> None:
             if not spaces.hold(tenant.tenant_id, model):
                 continue  # `reembed` switched spaces while the model ran.
             vectors.save(tenant.tenant_id, embedded)
-            del parts[0]
-            if not parts:
-                jobs.mark_done(batch)
-        vectors.index_if_large(tenant.tenant_id, model)
+        del parts[0]
+    space = spaces.active(tenant.tenant_id)
+    if space and vector_index.build_step(tenant.tenant_id, space.key):
+        # One job stays waiting until the index is whole, so a kill loses only the step in hand.
+        jobs.put_back(batch[-1:], error="", delay=0, refund=True)
+        batch = batch[:-1]
+    jobs.mark_done(batch)
 
 
 def _index(tenant: Principal, batch: list[Job]) -> None:

@@ -22,7 +22,7 @@ from memoryproject.server import store
 from memoryproject.server.backups import archive, catalogue
 from memoryproject.server.backups.archive import Manifest
 from memoryproject.server.backups.catalogue import Table
-from retrieval.index.vectors import SCAN_LIMIT
+from retrieval.index import vector_index
 from retrieval.models import Passage
 
 # Whatever merely starting the server leaves behind is no reason to refuse.
@@ -95,6 +95,8 @@ def _drop_if_empty() -> None:
         )
     for table in tables.values():
         _run(table.statement("DROP TABLE {table} CASCADE"))
+    for name in vector_index.tables():  # Left by erased memories, whose ids may now be reused.
+        _run(f"DROP TABLE {name}")
 
 
 def _build_schema(manifest: Manifest) -> None:
@@ -155,7 +157,7 @@ def _ask_for_a_vector_index(tenant_id: int) -> None:
     """An embedding job builds a large tenant's index if it is missing, whatever else it finds."""
     with tenant_scope(tenant_id):
         passages = Passage.objects.filter(tenant_id=tenant_id).order_by("pk")
-        jobs.queue(tenant_id, [], list(passages[SCAN_LIMIT : SCAN_LIMIT + 1]))
+        jobs.queue(tenant_id, [], list(passages[vector_index.SCAN_LIMIT :][:1]))
 
 
 def _secrets(zipped: zipfile.ZipFile) -> dict[str, str]:

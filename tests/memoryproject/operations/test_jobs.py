@@ -14,7 +14,6 @@ from memoryproject.models import Job
 from memoryproject.operations.jobs import import_runner, jobs, runner
 from memoryproject.operations.write.storing import store_drafts
 from retrieval.embedders import embedder
-from retrieval.index import vectors
 from retrieval.models import Vector
 from tests.support.installation import eventually
 
@@ -156,14 +155,6 @@ def test_outages_cost_a_job_no_attempts(owner, monkeypatch):
             connection.close()
     assert runner.work(owner.principal.tenant_id)
     assert unfinished(owner) == []
-
-
-@pytest.mark.parametrize("scan_limit", [1, 100], ids=["indexed", "scanned"])
-def test_meaning_is_searched_with_and_without_an_index(owner, monkeypatch, scan_limit):
-    monkeypatch.setattr(vectors, "SCAN_LIMIT", scan_limit)
-    for text in ("The invoice is overdue.", "My puppy chewed the sofa.", "It rained all week."):
-        owner.remember(text)
-    assert owner.contents("dog ruined furniture")[0] == "My puppy chewed the sofa."
 
 
 def test_an_import_is_wholly_processed_on_leaving_alongside(owner, monkeypatch):

@@ -96,7 +96,8 @@ def guards(folder):
                 """
                 SELECT relname, relrowsecurity, relforcerowsecurity, tgname, tgenabled
                 FROM pg_class LEFT JOIN pg_trigger ON tgrelid = pg_class.oid AND NOT tgisinternal
-                WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace ORDER BY 1, 4
+                WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace
+                  AND relname !~ '^vector_index_' ORDER BY 1, 4
                 """
             ).fetchall()
     finally:
@@ -116,7 +117,7 @@ def test_a_backup_has_every_row_that_a_superuser_sees(outsider, owner, tmp_path)
         counts = {
             name: admin.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
             for (name,) in names.fetchall()
-            if name != "django_migrations"
+            if name != "django_migrations" and not name.startswith("vector_index_")  # Built again.
         }
     assert {name: table.rows for name, table in manifest.tables.items()} == counts
     assert counts["memory_claim"] >= 2

@@ -4,13 +4,12 @@ import subprocess
 import threading
 
 import pytest
-from django.db import connection
 
 from accounts.errors import Conflict, Unavailable
 from memoryproject.operations.jobs import reembed as reembedding
 from memoryproject.operations.jobs import runner
 from memoryproject.operations.jobs.reembed import reembed
-from retrieval.index import spaces, vectors
+from retrieval.index import spaces, vector_index, vectors
 from retrieval.models import Space, Vector
 from tests.retrieval.embedders.stand_in import restarted_with, serving
 from tests.support.installation import COMMAND
@@ -32,10 +31,8 @@ def dimensions(caller):
 
 
 def indexes(caller):
-    with connection.cursor() as cursor:
-        pattern = f"^vectors_{caller.principal.tenant_id}_"
-        cursor.execute("SELECT count(*) FROM pg_indexes WHERE indexname ~ %s", [pattern])
-        return cursor.fetchone()[0]
+    prefix = f"{vector_index.INDEX_PREFIX}{caller.principal.tenant_id}_"
+    return sum(name.startswith(prefix) for name in vector_index.tables())
 
 
 def test_a_changed_setting_alone_keeps_the_old_model_and_says_so(stocked, provider):
@@ -69,7 +66,7 @@ def test_a_model_that_changes_its_dimension_is_not_mixed_in(owner, provider):
 
 @pytest.mark.parametrize(("dimension", "indexed"), [(96, 1), (4096, 0)])
 def test_it_switches_to_any_dimension(stocked, provider, monkeypatch, dimension, indexed):
-    monkeypatch.setattr(vectors, "SCAN_LIMIT", 1)
+    monkeypatch.setattr(vector_index, "SCAN_LIMIT", 1)
     stocked.remember("The invoice is overdue.")
     assert indexes(stocked) == 1
     provider.dimension = dimension

@@ -231,8 +231,8 @@ def test_a_purge_leaves_only_the_clock_and_the_ledger(owner, outsider):
     untouched = story.rows(outsider)
     with connection.cursor() as cursor, owner.scope():
         cursor.execute("SELECT key FROM retrieval_space")
-        index = f"vectors_{tenant.pk}_{cursor.fetchone()[0]:x}"
-        cursor.execute(f"CREATE INDEX {index} ON retrieval_vector (space) WHERE false")
+        index = f"vector_index_{tenant.pk}_{cursor.fetchone()[0]:x}"
+        cursor.execute(f"CREATE TABLE {index} (passage_id bigint)")
 
     Tenant.objects.filter(pk=tenant.pk).update(state=Tenant.State.DELETED)
     purge_tenant(tenant)

@@ -1,0 +1,116 @@
+"""A large tenant's vector index: a table of its own, with a copy of its vectors under HNSW.
+
+An index on the shared table would be planned and locked by every tenant's queries, and building
+it would stop their writes. This one is filled as a draft, a step at a time, and then renamed.
+From then on, the triggers on `Vector` keep it whole.
+"""
+
+from typing import Any
+
+from django.db import connection
+
+from accounts.isolation import CURRENT_TENANT
+from memory.erasure.lock import between_erasures
+from retrieval.models import IndexSize, Space
+from retrieval.models.vectors import DRAFT, INDEX_LOCK, INDEX_PREFIX
+
+# An exact scan of this many vectors takes about as long as a search of an index.
+SCAN_LIMIT = 5000
+# pgvector indexes nothing wider, so wider vectors are always scanned.
+WIDEST_INDEXED = 4000
+# Below pgvector's 64, since inserting is what slows an import as the tenant grows.
+BUILD_EFFORT = 40
+# In vectors, and each a few seconds of work. The first is built in memory, which is faster.
+FIRST_STEP, STEP = 8000, 2000
+_BUILDER_LOCK = "vector index builder "
+_OURS = "relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
+
+
+def find(tenant_id: int, space: int) -> str:
+    """The table to search, if there is one. It stays until the transaction ends."""
+    name = _name(tenant_id, space)
+    _lock("pg_advisory_xact_lock_shared", INDEX_LOCK, tenant_id)
+    return name if _exists(name) else ""
+
+
+def build_step(tenant_id: int, space: int) -> bool:
+    """Says whether the caller has to call again. What a step has done is never done again."""
+    name = _name(tenant_id, space)
+    with between_erasures(tenant_id):
+        if not IndexSize.objects.filter(tenant_id=tenant_id, passages__gt=SCAN_LIMIT).exists():
+            return False
+        if not _lock("pg_try_advisory_xact_lock", _BUILDER_LOCK, tenant_id) or _exists(name):
+            return False
+        own = Space.objects.filter(tenant_id=tenant_id, key=space, dimension__lte=WIDEST_INDEXED)
+        if (dimension := own.values_list("dimension", flat=True).first()) is None:
+            return False
+        if not _exists(name + DRAFT):
+            _begin(tenant_id, space, dimension)
+        if _copy(tenant_id, space, STEP) == STEP:
+            return True
+        # Waits for those who are adding vectors. Later ones will find the index.
+        _lock("pg_advisory_xact_lock", INDEX_LOCK, tenant_id)
+        _copy(tenant_id, space, None)
+        _run(f"ALTER TABLE {name}{DRAFT} RENAME TO {name}")
+        return False
+
+
+def drop(tenant_id: int, space: int) -> None:
+    """Call in a transaction, near its end: the tenant's searches wait for that."""
+    name = _name(tenant_id, space)
+    _lock("pg_advisory_xact_lock", _BUILDER_LOCK, tenant_id)
+    _lock("pg_advisory_xact_lock", INDEX_LOCK, tenant_id)
+    _run(f"DROP TABLE IF EXISTS {name}, {name}{DRAFT}")
+
+
+def tables() -> list[str]:
+    """Every tenant's, with the drafts."""
+    query = f"SELECT relname FROM pg_class WHERE relkind = 'r' AND relname ^@ %s AND {_OURS}"
+    return [name for (name,) in _run(query, INDEX_PREFIX)]
+
+
+def _begin(tenant_id: int, space: int, dimension: int) -> None:
+    draft = _name(tenant_id, space) + DRAFT
+    _run(
+        f"CREATE TABLE {draft} (passage_id bigint PRIMARY KEY, embedding halfvec({dimension}));"
+        f" ALTER TABLE {draft} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
+        f" CREATE POLICY isolation ON {draft} USING ({CURRENT_TENANT} = {tenant_id:d})"
+    )
+    _copy(tenant_id, space, FIRST_STEP)
+    _run(
+        f"CREATE INDEX ON {draft} USING hnsw (embedding halfvec_ip_ops)"
+        f" WITH (ef_construction = {BUILD_EFFORT})"
+    )
+
+
+def _copy(tenant_id: int, space: int, most: int | None) -> int:
+    """Gives the draft vectors that it lacks, and counts them."""
+    draft = _name(tenant_id, space) + DRAFT
+    own = f"retrieval_vector WHERE tenant_id = {tenant_id:d} AND space = {space:d}"
+    lacking = f"SELECT passage_id FROM {own} EXCEPT SELECT passage_id FROM {draft} LIMIT %s"
+    copied = _run(
+        f"INSERT INTO {draft} SELECT passage_id, embedding FROM {own}"
+        f" AND passage_id = ANY(ARRAY({lacking})) RETURNING passage_id",
+        most,
+    )
+    return len(copied)
+
+
+def _name(tenant_id: int, space: int) -> str:
+    return f"{INDEX_PREFIX}{tenant_id:d}_{space:x}"
+
+
+def _exists(table: str) -> bool:
+    """Not by `to_regclass`, whose cache may not have heard of what a lock's last holder did."""
+    return bool(_run(f"SELECT 1 FROM pg_class WHERE relname = %s AND {_OURS}", table))
+
+
+def _lock(function: str, kind: str, tenant_id: int) -> bool:
+    """True if the function is one that tries, and it got the lock."""
+    return bool(_run(f"SELECT {function}(hashtextextended(%s, 0))", f"{kind}{tenant_id}")[0][0])
+
+
+def _run(statement: str, *parameters: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return list(cursor.fetchall()) if cursor.description else []
