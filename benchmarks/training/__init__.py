@@ -1,1 +1,1 @@
-"""Trains the sentence tagger and the pair judge. docs/models.md has the method."""
+"""Trains the sentence tagger and the pair judge. docs/changes.md has the method."""
