@@ -22,7 +22,7 @@ from accounts.errors import Unavailable
 # client gives up, and gets through on the next try or the one after.
 LOCK_TIMEOUT, IDLE_TIMEOUT, UNHURRIED_TIMEOUT = 0.25, 0.5, 5
 CANCEL_SECONDS = 5
-_TOLD = {
+_TOLD: dict[type[BaseException], str] = {
     errors.LockNotAvailable: "Another write has held this memory for too long.",
     errors.QueryCanceled: "The query took too long, and was stopped.",
     errors.IdleInTransactionSessionTimeout: "This process stalled, and its transaction was undone.",
@@ -91,7 +91,7 @@ def unhurried() -> Iterator[None]:
 
 
 def as_timeout(error: BaseException) -> Unavailable | None:
-    told = _TOLD.get(type(error.__cause__ or error))  # type: ignore[arg-type]
+    told = _TOLD.get(type(error.__cause__ or error))
     return Unavailable(told) if told else None
 
 

@@ -34,9 +34,8 @@ def discard_package(prefix: Path) -> bool:
 def _has_own_blob(folder: Path, path: Path) -> bool:
     """Large files go by their SHA-256, and small ones by their name in git."""
     as_in_git = b"blob %d\0" % path.stat().st_size
-    return any(
-        (folder / "blobs" / _digest(path, *how)).exists() for how in ((), ("sha1", as_in_git))
-    )
+    blobs = folder / "blobs"
+    return (blobs / _digest(path)).exists() or (blobs / _digest(path, "sha1", as_in_git)).exists()
 
 
 def _digest(path: Path, algorithm: str = "sha256", header: bytes = b"") -> str:
