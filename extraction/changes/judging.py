@@ -6,9 +6,9 @@ from memory.kinds import LASTING, NEWS, Kind
 from memory.models import Judgement
 from retrieval.lazy_model import LazyModel
 
-MIN_SURE, MIN_POSSIBLE = 0.9, 0.4
+MIN_SURE, MIN_POSSIBLE = 0.92, 0.3
 # The judge errs most where two sentences have little in common, so it has to be surer there.
-NEAR_ENOUGH, DISCOUNT, MAX_BEHIND = 0.4, 0.4, 0.15
+NEAR_ENOUGH, DISCOUNT, MAX_BEHIND = 0.4, 0.5, 0.15
 CAN_END = NEWS | {Kind.REQUEST}  # An order, or a request's aside, may be what changes things.
 REVISION = 1  # of the weights
 NAME = f"pair-judge/{REVISION} {MIN_SURE}/{MIN_POSSIBLE}"

@@ -1,7 +1,7 @@
 """Which pairs of stored sentences are worth the judge's time."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +15,7 @@ from extraction.learned.inputs import Sentence
 from extraction.voices import voice_of
 from memory.judgements.rivals import sharing_a_slot
 from memory.kinds import Kind
-from memory.models import Fact, Judgement
+from memory.models import ClaimVersion, Fact, Judgement
 
 MAX_PAIRS = 3  # that a sentence makes with earlier ones
 _FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
@@ -81,7 +81,31 @@ def pairs_for(fact_ids: Collection[int], judge: str) -> list[Pair]:
             if pair.ids in again or (made[later] < MAX_PAIRS and _may_be_a_change(pair)):
                 chosen[pair.ids] = pair
                 made[later] += 1
-    return [chosen[ids] for ids in sorted(chosen.keys() - sharing_a_slot(chosen.keys()))]
+    settled = sharing_a_slot(chosen.keys()) | _further_values(chosen.values())
+    return [chosen[ids] for ids in sorted(chosen.keys() - settled)]
+
+
+def _further_values(pairs: Collection[Pair]) -> set[Ids]:
+    """Where a slot gathers values, one more in the very same words is no change."""
+    if not pairs:
+        return set()
+    versions = ClaimVersion.objects.filter(
+        claim__fact__in={pk for pair in pairs for pk in pair.ids}, known_to=None, exclusive=False
+    )
+    values: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for fact, slot, value in versions.values_list("claim__fact", "slot", "claim__value"):
+        values[fact][slot] = value
+    return {
+        pair.ids
+        for pair in pairs
+        for slot, value in values[pair.later.fact.pk].items()
+        if slot in values[pair.earlier.fact.pk]
+        and _words(pair.later.fact.text) <= _words(f"{pair.earlier.fact.text} {value}")
+    }
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _load(fact_ids: Collection[int]) -> dict[int, Said]:
