@@ -73,6 +73,9 @@ class Candidate:
     def is_dismissed(self) -> bool:
         return self.mark == Mark.Choice.DISMISSED
 
+    def is_in_turn_of(self, other: "Candidate") -> bool:
+        return (self.thread_key, self.position) == (other.thread_key, other.position)
+
 
 def topics_of(candidates: Sequence[Candidate]) -> NDArray[np.float32]:
     """A unit vector for each, or zeros for one that has no topic."""

@@ -25,7 +25,7 @@ _SECTION_OF: dict[str, Section] = {
 }
 
 # Cosines of two topics, from which the later sentence stands for the earlier.
-SAME_TOPIC, SAME_RULE, CLOSES, ECHOES = 0.52, 0.6, 0.45, 0.5
+SAME_TOPIC, SAME_RULE, CLOSES, ECHOES = 0.55, 0.6, 0.45, 0.5
 MIN_CONFIDENCE = 0.3
 # How long a missed deadline, or a plan with no readable date, is still worth a mention; and how
 # long before its day a birthday is.
@@ -105,7 +105,7 @@ def _entry(
     worth = WORTH[section] + PER_LOG_CONFIDENCE * math.log(said.confidence)
     if section != "last_session":
         worth += IS_CHANGE * said.is_change + BY_ASSISTANT * said.is_reply
-    if section in ("profile", "facts") and _is_same_turn(said, first):
+    if section in ("profile", "facts") and said.is_in_turn_of(first):
         worth += OPENS  # People begin by saying who they are and what the work is.
     elif section in ("decisions", "facts", "tasks"):
         worth -= AGEING * math.log2(1 + max((now - said.said_at).days, 0) / 30)
@@ -121,6 +121,8 @@ def _place(
         # Talk is either waiting to be read, or in a language that the tagger does not know.
         is_worthy = not said.thread or (is_foreign(said.text) and not said.is_reply)
         return "facts" if is_worthy and not said.text.endswith(("?", "？", "؟")) else None, None
+    if said.is_reply and said.text.endswith("?"):
+        return None, None
     if said.is_external:  # Its "I prefer" and "we will" are somebody else's.
         return "facts" if said.kind == Kind.STATE else None, None
     if said.planned_for and now < said.planned_for + plans.DAY:
@@ -168,7 +170,7 @@ def _least_cosine(earlier: Candidate, later: Candidate) -> float:
         return math.inf
     if _is_echo(earlier, later):
         return ECHOES
-    if _is_same_turn(earlier, later):
+    if earlier.is_in_turn_of(later):
         return math.inf
     if earlier.kind in RULES:
         # Following a rule, or talking about its subject, does not end it.
@@ -184,7 +186,7 @@ def _give_way(earlier: Candidate, later: Candidate, entries: dict[int, Entry]) -
     own, heir = entries[earlier.pk], entries.get(later.pk)
     if _is_echo(earlier, later):
         if heir and not later.is_pinned and heir.section != "last_session":
-            own.echo = own.echo or later
+            own.echo = own.echo or (None if later.is_dismissed else later)
             del entries[later.pk]
     elif own.worth < SINGLED_OUT:
         del entries[earlier.pk]
@@ -212,10 +214,6 @@ def _have_one_subject(one: Candidate, other: Candidate) -> bool:
 def _is_echo(earlier: Candidate, later: Candidate) -> bool:
     is_answer = earlier.thread_key == later.thread_key and later.position == earlier.position + 1
     return is_answer and later.is_reply and not earlier.is_reply
-
-
-def _is_same_turn(one: Candidate, other: Candidate) -> bool:
-    return (one.thread_key, one.position) == (other.thread_key, other.position)
 
 
 def _taking_turns(entries: list[Entry]) -> list[Entry]:

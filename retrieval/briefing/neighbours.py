@@ -49,5 +49,7 @@ def said_before(filters: Filters, fact_ids: Collection[int]) -> dict[int, FactVi
 
 
 def _helps(fact: FactView, filters: Filters) -> bool:
+    if fact.text.endswith("?"):
+        return True  # Its answer may have been taken to replace it.
     is_outdated = fact.status_at(filters.moment) == "past" or fact.maybe_superseded_by
     return not is_outdated and fact.kind not in (Kind.CHATTER, Kind.PASTED)

@@ -11,8 +11,9 @@ from memoryproject.operations.browse.lines import Line, lines_of
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, iso, reply
-from memoryproject.operations.recall.briefing import Point, briefing
+from memoryproject.operations.recall.briefing import briefing
 from memoryproject.operations.recall.tenant_state import state_of
+from retrieval.briefing.points import Point
 from retrieval.graph.entities import present
 
 POINTS = 40

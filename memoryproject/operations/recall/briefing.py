@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -11,9 +10,10 @@ from extraction.learned.inputs import Turn
 from extraction.segmentation import split
 from memory.models import FactVersion, Form, believed_at
 from memoryproject.operations.recall.tenant_state import state_of
-from retrieval.briefing import candidates, neighbours, rules
+from retrieval.briefing import candidates, rules
 from retrieval.briefing.candidates import Candidate
-from retrieval.briefing.choice import RULES, SECTIONS, Choice, Entry, Section, choose
+from retrieval.briefing.choice import RULES, SECTIONS, Choice, Section, choose
+from retrieval.briefing.points import Point, points_of
 from retrieval.briefing.sessions import Session, session_of
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
@@ -22,14 +22,6 @@ from retrieval.ranking.hits import MIDDLING_SCORE, Hit
 
 BUDGET, MAX_CHANGES = 20, 10
 MAX_TASK_SENTENCES = 8
-
-
-@dataclass(frozen=True)
-class Point:
-    section: Section
-    hit: Hit  # `best` is the fact; `content` has the sentence before it too, if it needs that
-    is_pinned: bool
-    due: datetime | None  # the day that a plan, a deadline or a birthday is about
 
 
 @dataclass(frozen=True)
@@ -63,15 +55,15 @@ def briefing(reader: Principal, project: str | None = None, *, budget: int = BUD
         dismissed = [each.pk for each in latest_first if each.is_dismissed and each.holds]
         facts = read_facts(filters, dismissed)
         return replace(
-            _briefing(filters, said, budget),
+            _briefing(filters, said, budget, joins=False),
             changes=_changes(filters, latest_first),
             dismissed=[facts[pk] for pk in dismissed if pk in facts],
         )
 
 
 def briefing_of(filters: Filters, budget: int) -> Briefing:
-    """Runs inside the tenant's scope."""
-    return _briefing(filters, _candidates(filters), budget)
+    """For a model, so sentences of one turn share an item. Runs inside the tenant's scope."""
+    return _briefing(filters, _candidates(filters), budget, joins=True)
 
 
 def rules_for(filters: Filters, task: str, budget: int) -> list[Hit]:
@@ -79,9 +71,9 @@ def rules_for(filters: Filters, task: str, budget: int) -> list[Hit]:
     choice = _choose(filters, candidates.latest(filters, RULES))
     standing = [entry for entry in choice.entries if entry.said.kind in RULES]
     nearest = rules.touched(standing, task, _topics_of(task) if standing else [])[:budget]
-    scores = {entry.said.pk: 2 * MIDDLING_SCORE * cosine for entry, cosine in nearest}
-    hits = (point.hit for point in _points(filters, [entry for entry, _ in nearest], choice))
-    return [hit.plus("topic", scores[hit.best.pk]) for hit in hits]
+    scores = {entry.said.pk: 2 * MIDDLING_SCORE * nearness for entry, nearness in nearest}
+    points = points_of(filters, [entry for entry, _ in nearest], choice.left_out)
+    return [point.hit.plus("topic", scores[point.hit.best.pk]) for point in points]
 
 
 def _topics_of(task: str) -> list[bytes]:
@@ -98,33 +90,11 @@ def _choose(filters: Filters, said: list[Candidate]) -> Choice:
     return choose(said, filters.moment.astimezone(filters.reader.zone), filters.reader.author)
 
 
-def _briefing(filters: Filters, said: list[Candidate], budget: int) -> Briefing:
+def _briefing(filters: Filters, said: list[Candidate], budget: int, *, joins: bool) -> Briefing:
     choice = _choose(filters, said)
-    # Some will turn out to be another's context, and need no place of their own.
-    points = _points(filters, choice.entries[: budget + budget // 4 + 1], choice)[:budget]
-    return Briefing(points, choice.last and session_of(filters, choice.last))
-
-
-def _points(filters: Filters, entries: Sequence[Entry], choice: Choice) -> list[Point]:
-    """In the order given. No sentence is shown twice."""
-    facts = read_facts(filters, [entry.said.pk for entry in entries])
-    unclear = [pk for pk, fact in facts.items() if neighbours.needs_context(fact.text)]
-    before = neighbours.said_before(filters, unclear)
-    pinned = {entry.said.pk for entry in entries if entry.said.is_pinned}
-    points: list[Point] = []
-    shown: set[int] = set()
-    for entry in entries:
-        if (fact := facts.get(entry.said.pk)) is None or fact.pk in shown:
-            continue
-        status = fact.status_at(filters.moment)
-        hit = Hit(fact, [fact], status, 0, {entry.section: 1}, section=entry.section)
-        context = before.get(fact.pk)
-        is_fit = context and context.pk not in shown | pinned | choice.left_out
-        if context and is_fit and context.episode_id == fact.episode_id:
-            hit = replace(hit, excerpt=[context, fact])
-        shown |= {each.pk for each in hit.excerpt}
-        points.append(Point(entry.section, hit, entry.said.is_pinned, entry.due))
-    return points
+    # Some will turn out to be part of another's point, and need no place of their own.
+    points = points_of(filters, choice.entries[: 2 * budget], choice.left_out, joins=joins)
+    return Briefing(points[:budget], session_of(filters, choice.last) if choice.last else None)
 
 
 def _changes(filters: Filters, latest_first: Sequence[Candidate]) -> list[Change]:

@@ -83,6 +83,15 @@ def test_a_sentence_that_points_back_comes_with_the_one_before(owner):
     assert [item["content"] for item in wake_up(owner)["result"]] == [said]
 
 
+def test_an_answer_comes_with_its_question_and_one_turns_rules_share_an_item(owner):
+    asked = "Should sessions be kept in Redis or in Postgres?"
+    talk(owner, "2026-06-01", f"{PNPM} {NO_EMOJI}", asked, "Let's go with the second one.")
+    rules, decision = wake_up(owner)["result"]
+    assert rules["content"] == f"{PNPM} {NO_EMOJI}"
+    assert decision["content"] == "Let's go with the second one."
+    assert decision["exchange"]["content"] == asked
+
+
 def test_another_language_fills_the_room_that_is_left(owner):
     talk(
         owner, "2026-06-01", "Nous utilisons toujours pnpm dans ce dépôt.", "Très bien, je le note."
