@@ -86,8 +86,9 @@ class Hit:
     @cached_property
     def topics(self) -> list[Vectors]:
         """Of the best fact of each half, if the tagger gave it one."""
-        bests = [half.best for half in (self, self.exchange) if half]
-        found = (self.sentences and self.sentences.topic_of(fact.pk) for fact in bests)
+        if self.sentences is None:
+            return []
+        found = (self.sentences.topic_of(half.best.pk) for half in (self, self.exchange) if half)
         return [topic for topic in found if topic is not None]
 
     def cut(self, moment: datetime) -> "Hit":

@@ -46,7 +46,8 @@ class Sentences:
         return None if row is None else float(self.nearness[row])
 
     def are(self, kinds: Collection[Kind]) -> NDArray[np.bool_]:
-        return np.array([kind in kinds for kind in KINDS])[self.kinds]
+        wanted: NDArray[np.bool_] = np.array([kind in kinds for kind in KINDS])[self.kinds]
+        return wanted
 
     def best(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each candidate, the highest of its sentences' values, and at least zero."""

@@ -49,7 +49,7 @@ def measure(
     # The more of the question's own words some exchange holds, the less a paraphrase is needed.
     literal = (exchange := covered(-1, 0)).max()
     alike = np.where(np.isnan(cosines), WORDS_AS_COSINE * words, cosines)
-    has_news = sentences.best(sentences.have_topics.astype(np.float64))
+    has_news = sentences.best(np.asarray(sentences.have_topics, np.float64))
     topic = np.where(has_news, sentences.best(sentences.nearness), alike)
     stated = sentences.best(sentences.nearness * ~sentences.are(_STATE_NOTHING))
     asks = has(Trait.ASKS) * (WORDS_AS_MEANING * words + close) / 2

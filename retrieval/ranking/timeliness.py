@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from memory.dates import Period, find_periods
+from memory.dates import Lean, Period, find_periods
 from memory.kinds import LASTING, Kind
 from retrieval.facts import FactView
 
@@ -13,7 +13,7 @@ LOOSELY = timedelta(days=1)  # A day's edge depends on the time zone.
 
 def speaks_of(fact: FactView, period: Period) -> bool:
     """January's failure says nothing of August. A home that one had by then does."""
-    leans = ("future",) if fact.kind == Kind.PLAN else ("past", "future")
+    leans: list[Lean] = ["future"] if fact.kind == Kind.PLAN else ["past", "future"]
     said_at = fact.t_ref.astimezone(period.start.tzinfo)
     text = f"{fact.heading} {fact.text}"
     named = [own for lean in leans for own in find_periods(text, said_at, lean)]
