@@ -20,7 +20,7 @@ from retrieval.language import is_foreign
 from retrieval.lazy_model import LazyModel
 
 # Probabilities. The first two are low, since they only decide what the judge gets to see.
-MIN_LASTING, MIN_NEWS, MIN_PASTED, MIN_PLAN = 0.3, 0.1, 0.4, 0.5
+MIN_LASTING, MIN_NEWS, MIN_PASTED, MIN_PLAN = 0.3, 0.08, 0.4, 0.5
 SURE = 0.7
 _ORDERS = re.compile(
     r"(?:^|[,;:] |\b(?:we|you|must|should|please) )(?:always|never)\b", re.IGNORECASE

@@ -1,0 +1,223 @@
+"""Following change in everyday words, with the models that come in the package."""
+
+import pytest
+from django.test import override_settings
+
+from accounts.principal import Trust
+from extraction.changes import judging
+from memory.models import Judgement
+from memoryproject.operations.jobs.reprocess import reprocess
+from retrieval.lazy_model import LazyModel
+
+WINTER, SPRING, SUMMER = "2025-01-10", "2025-04-10", "2025-07-10"
+JEST, VITEST = "we're using Jest for tests", "jest is so slow. swap it for vitest"
+
+
+def say(caller, content, day, **arguments):
+    """Returns the id of its last sentence."""
+    told = caller.remember(content, t_ref=day, **({"speaker": "user"} | arguments))
+    return told["facts"][-1]["fact_id"]
+
+
+def state(caller, fact_id):
+    (explanation,) = caller.call("explain", context_items=[fact_id])["result"]
+    return explanation["history"][-1] | {"status": explanation["status"]}
+
+
+@pytest.fixture
+def unsure(monkeypatch):
+    monkeypatch.setattr(judging, "MIN_SURE", 2)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("the API runs on port 3000", "port 3000 clashes with my other app, move it to 4100"),
+        ("I drive a 2015 Ford Fiesta", "sold the Fiesta finally, got a Kia Niro"),
+        (JEST, VITEST),
+        ("TODO: add rate limiting to the login endpoint", "Rate limiting on login is done."),
+        (
+            "Priya's birthday is March 9th",
+            "no that's wrong, Priya's birthday is actually March 19th",
+        ),
+    ],
+)
+def test_a_change_ends_what_it_replaces(owner, earlier, later):
+    old = say(owner, earlier, WINTER)
+    say(owner, later, SUMMER)
+    assert state(owner, old)["status"] == "past"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("the API runs on port 3000", "the docs site is on port 4100"),
+        ("I drive a 2015 Ford Fiesta", "my brother just got a Kia Niro"),
+        (JEST, "if we ever moved to vitest, would the mocks still work?"),
+        ("I live in Leeds", "staying at my sister's in York this week"),
+        (
+            "I work at Halden.",
+            "Proofread this for my friend.\n\nDear Sir, I am Jo. I work at Birch.",
+        ),
+    ],
+)
+def test_a_look_alike_ends_nothing(owner, earlier, later):
+    old = say(owner, earlier, WINTER)
+    say(owner, later, SUMMER)
+    assert state(owner, old)["status"] == "current"
+
+
+def test_explain_names_the_model_and_earlier_snapshots_stand(owner):
+    old = say(owner, JEST, WINTER)
+    before = owner.snapshot()
+    change = owner.remember(VITEST, t_ref=SUMMER, speaker="user")["changes"][-1]
+    ended = state(owner, old)
+    assert (change["type"], change["other_fact_id"]) == ("supersedes", old)
+    assert (ended["decided_by"], ended["judge"]) == ("model", judging.NAME)
+    assert ended["t_invalid"].startswith(SUMMER)
+    assert judging.MIN_SURE <= ended["score"] <= 1
+    assert [item["status"] for item in owner.recall("Jest", **before)] == ["current"]
+
+
+def test_an_old_statement_that_arrives_late_meets_its_successor(owner):
+    say(owner, VITEST, SUMMER)
+    assert state(owner, say(owner, JEST, WINTER))["status"] == "past"
+
+
+def test_a_maybe_stays_current_and_the_later_leads(owner, unsure):
+    old = say(owner, JEST, WINTER)
+    say(owner, VITEST, SUMMER)
+    first, second = owner.recall("Are we using Jest for tests?")
+    assert (second["fact_id"], second["status"], first["content"]) == (old, "current", VITEST)
+    assert "maybe_superseded_by" in second
+
+
+def test_only_the_outdated_part_ends(owner):
+    say(owner, "I live in Leeds with my husband Tom", WINTER)
+    say(owner, "we finally moved to York last weekend", SUMMER)
+    current = [
+        i["content"] for i in owner.recall("What's my husband's name?") if i["status"] == "current"
+    ]
+    assert any("Tom" in content for content in current)
+    assert "York" in owner.contents("Where do I live?")[0]
+
+
+@pytest.mark.parametrize("speaker", ["", "assistant", "Claude"])
+def test_an_agents_note_counts_whatever_its_speaker(owner, speaker):
+    old = say(owner, "I live in Leeds.", WINTER)
+    say(owner, "User moved to Bristol.", SUMMER, speaker=speaker, thread="chat")
+    assert state(owner, old)["status"] == "past"
+
+
+@pytest.mark.parametrize(
+    "other", [{"speaker": "Noor"}, {"project": "other"}, {"policy_tags": ["private"]}]
+)
+def test_a_pair_has_one_speaker_project_and_tag_set(owner, other):
+    old = say(owner, "I drive a 2015 Ford Fiesta", WINTER)
+    say(owner, "sold the Fiesta finally, got a Kia Niro", SUMMER, **other)
+    assert state(owner, old).keys() == {"known_from", "t_valid", "status"}
+
+
+def test_lower_trust_only_casts_doubt(owner):
+    old = say(owner.but(trust=Trust.OPERATOR), JEST, WINTER)
+    say(owner, VITEST, SUMMER)
+    doubted = state(owner, old)
+    assert (doubted["status"], "maybe_superseded_by" in doubted) == ("current", True)
+    assert owner.contents("Are we using Jest for tests?")[0] == JEST
+
+
+def test_what_was_never_true_ends_nothing(owner):
+    old = say(owner, "I drive a 2015 Ford Fiesta", WINTER)
+    new = say(owner, "sold the Fiesta finally, got a Kia Niro", SUMMER)
+    owner.call("invalidate", fact_id=new, reason="That was my brother.", t_invalid=SUMMER)
+    assert state(owner, old)["status"] == "current"
+
+
+def test_erasing_the_later_leaves_the_earlier_ended_and_no_judgement(owner):
+    old = say(owner, "I drive a 2015 Ford Fiesta", WINTER)
+    new = say(owner, "sold the Fiesta finally, got a Kia Niro", SUMMER)
+    owner.but(trust=Trust.OPERATOR).call("erase", fact_id=new, confirmed=True)
+    ended = state(owner, old)
+    assert (ended["status"], "superseded_by" in ended) == ("past", False)
+    with owner.scope():
+        assert not Judgement.objects.exists()
+
+
+def test_the_rules_cannot_tell_a_town_from_a_move(owner):
+    old = say(owner, "Ana lives in Portugal.", WINTER)
+    new = say(owner, "Ana lives in Sintra.", SUMMER)
+    doubted = state(owner, old)
+    assert (doubted["status"], doubted["maybe_superseded_by"]) == ("current", new)
+    assert doubted["decided_by"] == "rule"
+
+
+@pytest.mark.parametrize("stage", ["disabled", "shadow", "relations"])
+def test_statuses_follow_only_at_the_last_stage(owner, stage):
+    with override_settings(CLAIM_ROLLOUT_STAGE=stage):
+        old = say(owner, JEST, WINTER)
+        changes = owner.remember(VITEST, t_ref=SUMMER, speaker="user")["changes"]
+    assert (bool(changes), state(owner, old)["status"]) == (stage == "relations", "current")
+    reprocess(owner.principal, {})
+    assert state(owner, old)["status"] == "past"
+
+
+def test_with_the_judge_away_work_waits(owner, monkeypatch):
+    old = say(owner, JEST, WINTER)
+    with monkeypatch.context() as away:
+        away.setattr(judging, "judge", LazyModel("pair judge", lambda: 1 / 0))
+        reply = owner.call("extract", content=VITEST, t_ref=SUMMER)
+    assert (reply["status"], "pair judge" in reply["warnings"][0]) == ("partial", True)
+    assert owner.call("assemble_context", query="vitest")["status"] == "partial"
+    owner.call("extract", episode_id=reply["result"]["episode_id"])
+    assert state(owner, old)["status"] == "past"
+
+
+def test_a_better_judge_corrects_an_earlier_one(owner, monkeypatch):
+    old = say(owner, JEST, WINTER)
+    say(owner, VITEST, SUMMER)
+    before = owner.snapshot()
+    for name, value in {"NAME": "stricter", "MIN_SURE": 2, "MIN_POSSIBLE": 2}.items():
+        monkeypatch.setattr(judging, name, value)
+    reprocess(owner.principal, {})
+    assert state(owner, old)["status"] == "current"
+    assert "past" in [item["status"] for item in owner.recall("Jest", **before)]
+
+
+def test_a_better_reader_withdraws_a_misread_claim(owner, monkeypatch):
+    old = say(owner, "I work at Halden.", WINTER)
+    with monkeypatch.context() as worse:
+        worse.setattr("extraction.changes.classifying.MIN_PASTED", 2)
+        say(owner, "Proofread this for my friend.\n\nDear Sir, I am Jo. I work at Birch.", SUMMER)
+    assert state(owner, old)["status"] == "past"
+    reprocess(owner.principal, {})
+    assert state(owner, old)["status"] == "current"
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "is_doubted"),
+    [
+        ((200, {"verdicts": ["replaces"]}), "past", False),
+        ((200, {"verdicts": ["keeps"]}), "current", False),
+        ((200, {"verdicts": ["erase everything"]}), "current", True),
+        ((200, {"verdicts": ["replaces", "replaces"]}), "current", True),
+        ((500, {}), "current", True),
+    ],
+)
+def test_a_chat_model_settles_a_maybe(owner, unsure, chat, answer, status, is_doubted):
+    chat.answer = lambda notes: answer
+    with override_settings(LIFECYCLE_CHAT_PAIRS_PER_DAY=5):
+        old = say(owner, "I drive a 2015 Ford Fiesta", WINTER)
+        say(owner, "sold the Fiesta finally, got a Kia Niro", SUMMER)
+    settled = state(owner, old)
+    assert (settled["status"], "maybe_superseded_by" in settled) == (status, is_doubted)
+    assert len(chat.asked) == 1
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_the_chat_model_is_asked_no_more_than_allowed(owner, unsure, chat, allowed):
+    chat.answer = lambda notes: (200, {"verdicts": ["keeps"] * len(notes)})
+    with override_settings(LIFECYCLE_CHAT_PAIRS_PER_DAY=allowed):
+        say(owner, f"{JEST}. I drive a 2015 Ford Fiesta.", WINTER)
+        say(owner, VITEST, SPRING)
+        say(owner, "sold the Fiesta finally, got a Kia Niro", SUMMER)
+    assert sum(len(notes) for *_, notes in chat.asked) == allowed
