@@ -21,8 +21,11 @@ def compare(corpora: list[Corpus], *, rerank: bool, speed: bool, mem0: Path | No
             table[OURS] |= _storing_and_starting(server, corpora)
     if mem0:  # Only now that our server has stopped, so that it has the machine to itself.
         note("Running Mem0")
-        name, theirs = peer.measure(mem0, corpora)
+        name, theirs = peer.measure(mem0, corpora, rerank=False)
         table[name] = theirs
+        if rerank:  # A run of its own, so that the reranker is not in the other's start-up or size.
+            name, reranked = peer.measure(mem0, corpora, rerank=True)
+            table[name] = reranked
         ours = table[OURS]
         table["Ours ÷ Mem0"] = {name: ours[name] / theirs[name] for name in RATIOS if name in ours}
     return table

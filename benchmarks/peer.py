@@ -11,14 +11,14 @@ from benchmarks.corpora import Corpus
 from benchmarks.scores import Answer, judged
 
 
-def measure(python: Path, corpora: list[Corpus]) -> tuple[str, dict[str, float]]:
-    """Its name, with the version and any extras, and its figures."""
+def measure(python: Path, corpora: list[Corpus], *, rerank: bool) -> tuple[str, dict[str, float]]:
+    """Its name, with the version and what its searches really used, and its figures."""
     # Once with nothing to do, to fetch the model and warm the disk's cache, as ours was.
-    _run(python, [], offline=False)
-    result = _run(python, corpora, offline=True)
+    _run(python, [], offline=False, rerank=rerank)
+    result = _run(python, corpora, offline=True, rerank=rerank)
     questions = [question for corpus in corpora for question in corpus.questions]
     turns = sum(len(corpus.turns) for corpus in corpora)
-    name = " + ".join([f"Mem0 {result['version']}", *result["extras"]])
+    name = f"Mem0 {result['version']}: " + ", ".join(result["searches_by"] + ["reranked"] * rerank)
     return name, judged(questions, [Answer(*answer) for answer in result["answers"]]) | {
         "turns_per_second": turns / result["storing_seconds"],
         "start_seconds": result["start_seconds"],
@@ -26,7 +26,7 @@ def measure(python: Path, corpora: list[Corpus]) -> tuple[str, dict[str, float]]
     }
 
 
-def _run(python: Path, corpora: list[Corpus], *, offline: bool) -> dict:
+def _run(python: Path, corpora: list[Corpus], *, offline: bool, rerank: bool) -> dict:
     given = [
         {"turns": corpus.turns, "queries": [q.arguments["query"] for q in corpus.questions]}
         for corpus in corpora
@@ -38,6 +38,7 @@ def _run(python: Path, corpora: list[Corpus], *, offline: bool) -> dict:
             env["HF_HUB_OFFLINE"] = "1"
         script = Path(__file__).with_name("mem0_side.py")
         started = time.time()
-        finished = processes.run([python, "-P", script, f"{folder}/corpora.json", folder], env)
+        arguments = [f"{folder}/corpora.json", folder, *["rerank"] * rerank]
+        finished = processes.run([python, "-P", script, *arguments], env)
         result = json.loads(Path(folder, "result.json").read_text())
     return result | {"start_seconds": result["ready_at"] - started, "peak_mb": finished.peak_mb}
