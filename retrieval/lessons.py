@@ -11,7 +11,7 @@ from retrieval.clustering import clusters
 from retrieval.graph.entities import present, rows
 
 SOURCE_TYPE = "procedure"
-FACTS_SEARCHED = 30_000  # the latest
+FACTS_SEARCHED, RECENT_FACTS = 30_000, 10_000  # the latest
 MAX_LESSONS = 3000
 MIN_LIKENESS = 0.6  # the cosine between two sets of words
 
@@ -45,11 +45,11 @@ class Lesson:
         return self.project, *self.tags, bool(_FORBIDS.search(self.text)), bool(went_wrong)
 
 
-def repeated(reader: Principal) -> list[list[Lesson]]:
+def repeated(reader: Principal, *, recent: bool = False) -> list[list[Lesson]]:
     """Groups that span several conversations, and that no person has ruled on. Largest first."""
     groups = [
         group
-        for group in grouped(_lessons(reader))
+        for group in grouped(_lessons(reader, RECENT_FACTS if recent else FACTS_SEARCHED))
         if occasions(group) > 1 and not any(lesson.is_ruled for lesson in group)
     ]
     return sorted(groups, key=lambda group: (-occasions(group), -group[-1].pk))
@@ -63,7 +63,7 @@ def grouped(lessons: Iterable[Lesson]) -> list[list[Lesson]]:
     return clusters(lessons, lambda one: (one.kind, _CUES.sub(" ", one.text)), MIN_LIKENESS)
 
 
-def _lessons(reader: Principal) -> list[Lesson]:
+def _lessons(reader: Principal, searched: int) -> list[Lesson]:
     """Oldest first. What came from outside, such as a document, never becomes a procedure."""
     filters = present(reader)
     # Each `OFFSET 0` keeps the planner from starting at the sources, and walking every fact.
@@ -74,7 +74,7 @@ def _lessons(reader: Principal) -> list[Lesson]:
                episode.public_id, episode.t_ref, episode.thread_key, source.project, source.tags,
                EXISTS (SELECT FROM memory_ruling WHERE fact_id = fact.id)
         FROM (SELECT * FROM (SELECT * FROM memory_fact WHERE tenant_id = %(tenant)s
-                             ORDER BY id DESC LIMIT {FACTS_SEARCHED}) latest
+                             ORDER BY id DESC LIMIT {searched}) latest
               WHERE form = %(form)s AND right(text, 1) <> '?' AND lower(text) ~ %(cues)s
               ORDER BY id DESC LIMIT {MAX_LESSONS}) fact,
              LATERAL (SELECT FROM memory_factversion WHERE fact_id = fact.id

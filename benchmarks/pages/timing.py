@@ -10,6 +10,7 @@ from accounts.scope import tenant_scope
 from accounts.tenants import principal_of
 from benchmarks.pages.filling import PROJECTS
 from memory.models import Episode, FactVersion
+from memoryproject.auth.signin.sessions import PROVED_AT
 from memoryproject.operations.browse.graph import neighbours
 from memoryproject.web.tenant_prefix import address_in
 
@@ -21,6 +22,9 @@ def time_pages(membership: Membership) -> dict[str, float]:
     """The least of several tries, in seconds."""
     client = Client(SERVER_NAME="localhost")
     client.force_login(membership.user)
+    session = client.session
+    session[PROVED_AT] = time.time()  # A preview of erasing needs a recent sign-in.
+    session.save()
 
     def seconds(address: str) -> float:
         started = time.perf_counter()

@@ -38,9 +38,8 @@ def decide(request: HttpRequest, caller: Principal, target: str) -> HttpResponse
 
 @page()
 def lessons(request: HttpRequest, caller: Principal) -> HttpResponse:
-    return render(
-        request, "memory/lessons.html", {"procedures": list_procedures(caller, {})["result"]}
-    )
+    found = list_procedures(caller, {"recent": "older" not in request.GET})["result"]
+    return render(request, "memory/lessons.html", {"procedures": found})
 
 
 @page("POST")

@@ -21,6 +21,15 @@ def test_sentences_survive_abbreviations_and_wrapping():
     ]
 
 
+def test_a_dot_inside_a_name_ends_no_sentence():
+    said = [
+        "We use ASP.NET Core on .NET 8.",
+        "Never call DateTime.Now or fmt.Println.",
+        "It is OK.",
+    ]
+    assert texts(" ".join(said)) == said
+
+
 def test_a_name_that_looks_like_an_abbreviation_ends_its_sentence():
     assert texts("I met Ida. Ken left in May. Prof. Ito stayed.") == [
         "I met Ida.",

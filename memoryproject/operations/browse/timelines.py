@@ -56,7 +56,7 @@ def _timeline(filters: Filters, condition: str, **parameters: Any) -> Timeline:
     found = rows(
         filters,
         f"""
-        SELECT version.valid_from, version.valid_to, version.conflicts_with <> '{{}}',
+        SELECT version.valid_from, ending.moment, version.conflicts_with <> '{{}}',
                json_build_object(
                    'claim_id', claim.public_id, 'subject', subject, 'predicate', predicate,
                    'qualifiers', qualifiers, 'value', value,
@@ -66,7 +66,14 @@ def _timeline(filters: Filters, condition: str, **parameters: Any) -> Timeline:
               ORDER BY exclusive DESC, starts DESC, id DESC OFFSET 0) claim,
              LATERAL (SELECT * FROM memory_claimversion version
                       WHERE claim_id = claim.id AND {believed("version")}
-                        AND valid_to IS DISTINCT FROM valid_from OFFSET 0) version
+                        AND valid_to IS DISTINCT FROM valid_from OFFSET 0) version,
+             -- A judgement ends a fact without saying which claim is over, unless it has only one.
+             LATERAL (SELECT least(version.valid_to, (
+                 SELECT valid_to FROM memory_factversion own
+                 WHERE fact_id = claim.fact_id AND {believed("own")}
+                   AND (SELECT count(*) FROM memory_claim WHERE fact_id = claim.fact_id) = 1
+             )) OFFSET 0) ending (moment)
+        WHERE coalesce(ending.moment > version.valid_from, true)
         LIMIT {MAX_TERMS + 1}
         """,
         **parameters,

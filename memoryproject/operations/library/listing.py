@@ -44,7 +44,7 @@ class Thread(TypedDict):
     thread: str
     source_id: str
     source_type: str
-    file: str
+    is_document: bool
     project: str
     episodes: int
     t_ref: str  # of its last
@@ -166,7 +166,7 @@ def _threads(reader: Principal, keys: Collection[int]) -> list[Thread]:
         SELECT last.t_ref, left(CASE thread WHEN '' THEN last.content ELSE first.content END, 800),
                json_build_object(
                    'episode_id', first.public_id, 'thread', thread, 'source_id', name,
-                   'source_type', type, 'file', file, 'project', project,
+                   'source_type', type, 'is_document', is_file, 'project', project,
                    'episodes', (SELECT count(*) FROM (SELECT FROM {own} LIMIT {COUNTED}) each),
                    'archived', coalesce((
                        SELECT archived FROM memory_factversion
@@ -174,7 +174,7 @@ def _threads(reader: Principal, keys: Collection[int]) -> list[Thread]:
                            SELECT fact_id FROM memory_occurrence WHERE episode_id = last.id LIMIT 1)
                    ), false))
         FROM unnest(%(keys)s::bigint[]) WITH ORDINALITY AS wanted (key, place),
-             LATERAL (SELECT public_id, content, thread, name, type, file, project FROM {own}
+             LATERAL (SELECT public_id, content, thread, name, type, is_file, project FROM {own}
                       ORDER BY position LIMIT 1) first,
              LATERAL (SELECT episode.id, t_ref, content FROM {own}
                       ORDER BY position DESC LIMIT 1) last

@@ -27,6 +27,9 @@ EVIDENCE_SHOWN = 10
 
 class ListArguments(Arguments):
     limit: int = Field(20, ge=1, le=100, description="The most candidates to return.")
+    recent: bool = Field(
+        False, description="Search only the latest 10,000 facts, which is quicker."
+    )
 
 
 class DismissArguments(Arguments):
@@ -56,7 +59,7 @@ class Procedure(TypedDict):
 def list_procedures(reader: Principal, arguments: ListArguments) -> Reply[list[Procedure]]:
     """List the lessons that have come up in several conversations, with their evidence."""
     with tenant_scope(reader.tenant_id):
-        groups = lessons.repeated(reader)
+        groups = lessons.repeated(reader, recent=arguments.recent)
     return reply([_procedure(reader, group) for group in groups[: arguments.limit]])
 
 
@@ -97,9 +100,10 @@ def _candidate(actor: Principal, procedure_id: str) -> list[Lesson]:
             "Only a person decides what becomes a procedure.",
             guidance="Sign in, and decide it on the pages.",
         )
-    for group in lessons.repeated(actor):
-        if _id_of(actor, group) == procedure_id:
-            return group
+    for recent in (False, True):  # Among fewer facts, a group may begin with another lesson.
+        for group in lessons.repeated(actor, recent=recent):
+            if _id_of(actor, group) == procedure_id:
+                return group
     raise NotFound(f"procedure_id: there is no {procedure_id}, or it has been decided.")
 
 

@@ -1,5 +1,8 @@
 """The facts that may have been replaced, as far as that is worth a person's time."""
 
+from datetime import datetime
+from functools import lru_cache
+
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from pydantic import Field
@@ -8,6 +11,7 @@ from typing_extensions import TypedDict
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory.claims.proposals import open_proposals
+from memory.clock import last_stamp
 from memory.models import FactVersion
 from memoryproject.operations.browse.lines import Line, lines_of
 from memoryproject.operations.framework.arguments import Arguments, Label
@@ -42,7 +46,10 @@ def list_maybes(reader: Principal, arguments: MaybesArguments) -> Maybes:
     Settle one with `mark_replaced` or `reinstate`, or leave it: a recall returns both.
     """
     with tenant_scope(reader.tenant_id):
-        maybes = _recalled_maybes(reader)
+        asked = open_proposals(reader).filter(
+            fact=OuterRef("fact"), candidate__fact=OuterRef("maybe_superseded_by")
+        )
+        maybes = _recalled_maybes(reader).exclude(Exists(asked))
         if arguments.project:
             maybes = maybes.filter(fact__episode__source__project=arguments.project)
         ordered = maybes.annotate(uses=Subquery(_heat().values("points"))).order_by("-uses", "fact")
@@ -58,22 +65,24 @@ def list_maybes(reader: Principal, arguments: MaybesArguments) -> Maybes:
 
 
 def count_waiting(reader: Principal, most: int) -> int:
-    """How many proposals and maybes there are to review, up to `most`."""
+    """How many proposals and maybes there are to review, up to `most`. Every page asks."""
     with tenant_scope(reader.tenant_id):
-        waiting = open_proposals(reader).values("pk"), _recalled_maybes(reader).values("pk")
-        return len(waiting[0].union(waiting[1], all=True)[:most])
+        proposed = _proposed(reader, last_stamp(reader), most)
+        maybes = _recalled_maybes(reader).values_list("fact", "maybe_superseded_by")[:most]
+        return min(len(proposed) + len(set(maybes).difference(proposed)), most)
+
+
+@lru_cache(maxsize=256)
+def _proposed(reader: Principal, stamp: datetime, most: int) -> list[tuple[int, int | None]]:
+    """The query is slow to plan, and its answer changes only with a write, and so the stamp."""
+    return list(open_proposals(reader).values_list("fact", "candidate__fact")[:most])
 
 
 def _recalled_maybes(reader: Principal) -> QuerySet[FactVersion]:
-    """Without those that a proposal already asks about."""
-    asked = open_proposals(reader).filter(
-        fact=OuterRef("fact"), candidate__fact=OuterRef("maybe_superseded_by")
-    )
     return FactVersion.objects.filter(
         reader.readable("fact__episode__source"),
         Q(valid_to=None) | Q(valid_to__gt=timezone.now()),
         Exists(_heat()),
-        ~Exists(asked),
         maybe_superseded_by__isnull=False,
         known_to=None,
         archived=False,

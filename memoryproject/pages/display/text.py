@@ -42,7 +42,7 @@ def prose(spans: Sequence[Span]) -> SafeString:
         if row := _row(span):
             rows.append(row)
             continue
-        text = span["text"]
+        text = span["text"].lstrip() if rows else span["text"]
         if "fact" not in span and following and _row(following):
             text = _TABLE_HEAD.sub("", text).rstrip()
             if not text:

@@ -21,34 +21,34 @@ SCRIPT = "<script>alert(1)</script>"
 ALWAYS = "as_of_left=2000-01-01&as_of_right=2999-01-01"
 # How many SQL queries each page takes, signing in included.
 QUERIES = {
-    "": 38,
-    "search": 20,
-    "library": 20,
-    "library?kind=files": 19,
-    "library/{episode}": 16,
-    "library/file/{imported}": 15,
-    "library/archive?thread_of={episode}": 19,
-    "library/restore?file_of={imported}": 15,
-    "library/erase?thread_of={episode}": 22,
+    "": 39,
+    "search": 21,
+    "library": 21,
+    "library?kind=files": 20,
+    "library/{episode}": 17,
+    "library/file/{imported}": 16,
+    "library/archive?thread_of={episode}": 20,
+    "library/restore?file_of={imported}": 16,
+    "library/erase?thread_of={episode}": 23,
     "{fact}/successors": 3,
-    "{entity}/merge?entity_id={other_entity}": 56,
-    "{fact}": 31,
-    "{fact}/erase": 46,
-    "{episode}": 21,
-    "{entity}": 19,
+    "{entity}/merge?entity_id={other_entity}": 57,
+    "{fact}": 32,
+    "{fact}/erase": 47,
+    "{episode}": 22,
+    "{entity}": 20,
     "{entity}/namesakes?name=o": 10,
-    f"changes?{ALWAYS}": 21,
-    f"changes?{ALWAYS}&time_axis=valid": 19,
+    f"changes?{ALWAYS}": 22,
+    f"changes?{ALWAYS}&time_axis=valid": 20,
     f"changes.csv?{ALWAYS}": 17,
-    "graph": 20,
-    "graph?from=Maria": 28,
-    "graph?from=Nokia&to=Siemens": 38,
+    "graph": 21,
+    "graph?from=Maria": 29,
+    "graph?from=Nokia&to=Siemens": 39,
     "graph/{entity}": 15,
     "graph/{triple}": 12,
-    "review": 21,
-    "review/lessons": 12,
-    "upkeep": 14,
-    "upload": 13,
+    "review": 22,
+    "review/lessons": 13,
+    "upkeep": 15,
+    "upload": 14,
     "upload/progress": 7,
 }
 
@@ -108,7 +108,7 @@ def test_a_search_adds_a_fixed_number_of_queries_to_a_recall(story):
     with CaptureQueriesContext(connection) as queries:
         caller.recall("Maria", budget=10, view_mode="ranked")
     recalling = len(queries)
-    assert queries_of(client, "search?query=Maria") == recalling + 21
+    assert queries_of(client, "search?query=Maria") == recalling + 22
 
 
 def test_stored_markup_is_escaped_on_every_page(story):

@@ -55,6 +55,12 @@ def test_a_rule_is_named_as_what_ended_a_fact(owner):
     )
 
 
+def test_a_claim_is_drawn_as_ending_with_its_fact(owner, pair):
+    old = fact_id(owner, "Dana lives in Oslo.", t_ref="2020-01-01")
+    judge(owner, old, pair[1], "replaces")
+    assert "Oslo 1 Jan 2020 – 1 Jan 2021" in text_of(client_of(owner).get(f"/memory/{old}"))
+
+
 @pytest.mark.parametrize(("deed", "after"), [("reinstate", "current"), ("replace", "past")])
 def test_a_maybe_is_reviewed_only_once_it_has_been_recalled(owner, pair, deed, after):
     (old, new), client = pair, client_of(owner)

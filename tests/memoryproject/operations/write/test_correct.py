@@ -171,9 +171,9 @@ def test_only_recalled_maybes_are_listed_most_used_first(owner):
     listed = owner.call("list_maybes", limit=1)
     (first,) = listed["result"]
     assert (first["fact"]["fact_id"], first["later"]["fact_id"]) == (ferries, later)
-    assert (first["uses"], listed["total"], count_waiting(owner.principal, 9)) == (2, 2, 2)
+    assert (first["uses"], listed["total"], count_waiting(owner.principal, 9)) == (2, 2, 3)
     assert owner.but(projects=frozenset({"web"})).call("list_maybes")["total"] == 0
     reinstate(owner, ferries)
     owner.call("mark_replaced", fact_id=naps, by_fact_id=later)
     assert statuses(owner, ferries, naps) == ["current", "past"]
-    assert count_waiting(owner.principal, 9) == 0
+    assert count_waiting(owner.principal, 9) == 1  # the proposal
