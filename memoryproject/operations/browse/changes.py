@@ -66,13 +66,14 @@ def list_changes(reader: Principal, arguments: ChangesArguments) -> Reply[Change
     kinds = _by_truth(reader) if arguments.time_axis == "valid" else _by_knowledge(reader)
     in_range = Q(at__range=(arguments.as_of_left, arguments.as_of_right))
     within = {kind: rows.filter(in_range).order_by("-at", "-pk") for kind, rows in kinds.items()}
+    columns = "at", "own", "successor"
     with reading_in_order(reader):
         counts = {kind: count_up_to(events) for kind, events in within.items()}
         latest = [
-            _Event(*row, kind)
+            _Event(at, fact, successor, kind)
             for kind, events in within.items()
             if arguments.change in (None, kind)
-            for row in events.values_list("at", "own", "successor")[: arguments.window.stop]
+            for at, fact, successor in events.values_list(*columns)[: arguments.window.stop]
         ]
         # The sort is stable, so each kind keeps its own order from page to page.
         latest.sort(key=lambda event: (event.at, event.kind != "added"), reverse=True)
