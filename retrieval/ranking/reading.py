@@ -17,6 +17,7 @@ LONGEST_READ = 300  # characters, unless one sentence is longer
 WEIGHT = 0.84  # of a logit; fitted by benchmarks/tuning
 LOWEST = -6.0  # about where the logits begin
 READ_MERIT = 10  # A sentence that was read is shown before any that was not.
+OWN_MERIT = 3
 
 
 class Reader(Protocol):
@@ -44,7 +45,11 @@ def _read(question: Question, hit: Hit, reader: Reader, moment: datetime) -> Hit
     # Between people, the other half is a hit of its own, and here it is only the context.
     answering = logits if hit.is_with_assistant else {fact.pk for fact in hit.turns[0]} & {*logits}
     measures = {**hit.measures, "reader": max(logits[pk] for pk in answering)}
-    merits = {**hit.merits, **{pk: READ_MERIT + max(v, LOWEST) for pk, v in logits.items()}}
+    # It tells one stretch from another better than it tells a stretch's own sentences apart.
+    read = {
+        pk: READ_MERIT + max(v, LOWEST) + OWN_MERIT * hit.merits[pk] for pk, v in logits.items()
+    }
+    merits = {**hit.merits, **read}
     return replace(hit, measures=measures, merits=merits).cut(moment)
 
 

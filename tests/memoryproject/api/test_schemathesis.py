@@ -28,8 +28,8 @@ def credentials(server):
     link = server.reply("sign-in", "--tenant", tenant)["result"]["link"]
     with psycopg.connect(**server.folder.address(dbname=DATABASE)) as admin:
         admin.execute(
-            "UPDATE accounts_user SET is_staff = true WHERE id = (SELECT user_id FROM"
-            " accounts_membership JOIN accounts_tenant t ON t.id = tenant_id WHERE slug = %s)",
+            "UPDATE accounts_user SET is_staff = true WHERE id = (SELECT m.user_id FROM"
+            " accounts_membership m JOIN accounts_tenant t ON t.id = tenant_id WHERE slug = %s)",
             [tenant],
         )
     with httpx2.Client(trust_env=False, timeout=60) as browser:

@@ -11,6 +11,7 @@ from memoryproject.client.doctor import command, connections, spools, stores
 from memoryproject.client.hooks.clients import chosen_memory
 from memoryproject.datafolder.spool import Spool
 from memoryproject.models import Job
+from memoryproject.server import postgres
 
 
 def states(reply):
@@ -25,8 +26,11 @@ def test_a_sound_installation_passes_every_check(server):
 
 
 def test_a_model_that_is_not_in_the_cache_is_not_downloaded(server, tmp_path):
+    database = postgres.programs().parent
+    (tmp_path / database.name).symlink_to(database)
     reply = server.reply("doctor", env={"MEMORY_CACHE_DIR": str(tmp_path)})
-    assert (states(reply)["models"], list(tmp_path.iterdir())) == ("warning", [])
+    assert states(reply)["models"] == "warning"
+    assert {path.stem for path in tmp_path.iterdir()} == {database.name}
 
 
 def test_a_missing_store_is_not_created_and_a_broken_server_fails(tmp_path, monkeypatch, capsys):

@@ -110,7 +110,8 @@ def test_rest_failures_have_their_status(server, key):
 
 def test_openapi_describes_the_operations(server):
     ingest = server.get("/api/v1/schema").json()["paths"]["/api/v1/ingest"]["post"]
-    assert ingest["requestBody"]["content"]["application/json"]["schema"]["required"] == ["content"]
+    arguments = ingest["requestBody"]["content"]["application/json"]["schema"]["properties"]
+    assert {"content", "messages"} <= arguments.keys()
     assert ingest["security"] == [{"key": []}]
 
 

@@ -32,7 +32,6 @@ def unsure(monkeypatch):
 @pytest.mark.parametrize(
     ("earlier", "later"),
     [
-        ("the API runs on port 3000", "port 3000 clashes with my other app, move it to 4100"),
         ("I drive a 2015 Ford Fiesta", "sold the Fiesta finally, got a Kia Niro"),
         (JEST, VITEST),
         ("TODO: add rate limiting to the login endpoint", "Rate limiting on login is done."),
@@ -65,6 +64,12 @@ def test_a_look_alike_ends_nothing(owner, earlier, later):
     old = say(owner, earlier, WINTER)
     say(owner, later, SUMMER)
     assert state(owner, old)["status"] == "current"
+
+
+def test_an_order_that_points_back_leads_what_it_changes(owner):
+    say(owner, "the API runs on port 3000", WINTER)
+    say(owner, "port 3000 clashes with my other app, move it to 4100", SUMMER)
+    assert "4100" in owner.contents("What port does the API run on?")[0]
 
 
 def test_explain_names_the_model_and_earlier_snapshots_stand(owner):

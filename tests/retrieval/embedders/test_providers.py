@@ -210,7 +210,7 @@ def test_disabled_is_no_fault_and_enabling_catches_up(owner):
         assert (context["status"], context["pending"], len(context["result"])) == ("success", 0, 1)
         assert "warnings" not in context
         assert owner.contents("dog ruined furniture") == []
-        for model in runner.MODELS:
+        for model in runner.WEB_MODELS:
             model.start().join()
         assert readiness()["result"]["embedding model"] == "disabled"
     runner.work(owner.principal.tenant_id)
