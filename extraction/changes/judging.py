@@ -9,7 +9,7 @@ from retrieval.lazy_model import LazyModel
 MIN_SURE, MIN_POSSIBLE = 0.95, 0.3  # that some or all of the earlier is out of date
 MAX_PARTIAL = 0.2  # the share of that which may be for "only some"
 # The judge errs most where two sentences have little in common, so it has to be surer there.
-NEAR_ENOUGH, MAX_BEHIND = 0.4, 0.15
+NEAR_ENOUGH = 0.4
 CAN_END = NEWS | {Kind.REQUEST}  # An order, or a request's aside, may be what changes things.
 REVISION = 1  # of the weights
 NAME = f"pair-judge/{REVISION} {MIN_SURE}/{MIN_POSSIBLE}"
@@ -43,4 +43,4 @@ def judgement_of(pair: Pair) -> Judgement:
 
 def _may_end(pair: Pair) -> bool:
     are_right_kinds = pair.earlier.kind in LASTING and pair.later.kind in CAN_END
-    return are_right_kinds and pair.is_talk and pair.nearness.behind <= MAX_BEHIND
+    return are_right_kinds and pair.is_talk

@@ -12,7 +12,7 @@ from extraction.learned.tagger import topics
 from memory.models import Classification
 
 MIN_COSINE = 0.22
-MAX_BEHIND = 0.25
+MAX_BEHIND = 0.15
 MAX_NEAR = 12  # sentences that are looked up for each new one, on each side
 
 Ids = tuple[int, int]  # the earlier fact, and the later

@@ -28,6 +28,7 @@ _NO_SUBJECT_GIVEN = re.compile(
 _LOWER_CASE_PLACE = re.compile(
     r"(?:ed to|(?:live|ing|based) in) (?P<long>(?P<short>\w{3,})(?: \w+)?)"
 )
+_IN_COMPANY = re.compile(r"\b(?:my|our|his|her) ([a-z]+),? (?:called |named )?([A-Z][a-z]+)")
 _TAKES_DOING = ("status", "employer", "location", "headquarters")
 _LOOSE = ("routine", "whereabouts", "other")  # These fit almost anything after their verbs.
 # Much of chat starts with one of these, and no claim does.
@@ -55,9 +56,17 @@ def read_clause(text: str, saying: Saying, span: tuple[int, int]) -> tuple[str, 
         findings = readings.find(resolved, saying) if subject else []
         if findings := list(filter(_is_about_something, findings)):
             claims = (statement(found, saying, span) for found in weighed(findings, fit, saying))
-            done = _carried_out(resolved, saying, span)
+            done = _carried_out(resolved, saying, span) + _company(resolved, saying, span)
             return subject, [with_validity(claim, fit, timing, saying) for claim in claims] + done
     return "", []
+
+
+def _company(fit: Fit, saying: Saying, span: tuple[int, int]) -> list[Statement]:
+    """In "I live in Leeds with my husband Tom", who Tom is outlasts the home."""
+    found = _IN_COMPANY.search(saying.text, *span)
+    if not found or found[0] not in fit.tail.partition("with ")[2] or saying.by_assistant:
+        return []
+    return [statement(Finding(fit.subject, found[1], found[2], "many"), saying, found.span())]
 
 
 def _carried_out(fit: Fit, saying: Saying, span: tuple[int, int]) -> list[Statement]:

@@ -14,8 +14,9 @@ HISTORY = [m._meta.db_table for m in apps.get_models() if issubclass(m, Record |
 RECORDS = ["source", "episode", "fact", "occurrence", "invalidation", "entity"]
 STAMP = "(SELECT stamp FROM memory_clock)"
 OLD_SOURCE = """
-    INSERT INTO memory_source (tenant_id, known_from, key, project, thread, tags, trust, type, name)
-    SELECT tenant_id, '2001-01-01Z', 'k', '', '', '{}', 1, 'note', '' FROM memory_clock
+    INSERT INTO memory_source
+        (tenant_id, known_from, key, project, thread, tags, trust, type, name, file)
+    SELECT tenant_id, '2001-01-01Z', 'k', '', '', '{}', 1, 'note', '', '' FROM memory_clock
 """
 
 

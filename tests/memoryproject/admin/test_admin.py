@@ -12,8 +12,8 @@ from accounts.errors import Unauthenticated
 from accounts.keys import authenticate
 from accounts.models import AuditEntry, Membership
 from memory.clock import writing
-from memory.judgements import recording
-from memory.models import Fact, FactVersion, Judgement
+from memory.judgements import corrections
+from memory.models import Fact, FactVersion
 from memoryproject.admin.tenants import MEMORY_ADMINS
 from memoryproject.admin.urls import _site
 from memoryproject.operations.accounts import team
@@ -135,10 +135,7 @@ def test_a_facts_page_shows_the_judgement_that_ended_it(operator, owner):
         owner.remember(content, t_ref=day)
     with writing(owner.principal) as write:
         earlier, later = Fact.objects.order_by("pk")
-        replaces = Judgement.Outcome.REPLACES
-        recording.record_callers_word(
-            write, [earlier.pk], later.pk, replaces, "She changed her mind."
-        )
+        corrections.replace(write, {earlier: later}, "She changed her mind.")
     page = client_of(operator).get(f"{memory_of(owner)}/facts/{earlier.public_id}/").text
     versions, _, judgements = page.partition("<caption>Judgements")
     assert 'data-status="past"' in versions
