@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: run install install-dev install-models install-clients demo test lint
+.PHONY: run install install-dev install-models install-clients demo test drills lint
 
 run: install
 	@exec $(BIN)/memory_mcp up $(ARGS)
@@ -17,7 +18,10 @@ demo: install
 	@$(BIN)/memory_mcp demo
 
 test: install-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not drill" $(ARGS)
+
+drills: install-dev install-models
+	$(PYTEST) -m drill $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

@@ -21,6 +21,19 @@ jobs:
           cache-dependency-path: requirements/*.txt
       - run: .ci/run
 
+  drills:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: requirements/*.txt
+      - run: sudo apt-get update && sudo apt-get install --yes pgbouncer
+      - run: make drills
+
   # What differs on a Mac: the wheels, the embedded PostgreSQL, and processes that fork.
   macos:
     runs-on: macos-14
@@ -32,4 +45,4 @@ jobs:
           python-version: "3.14"
           cache: pip
           cache-dependency-path: requirements/*.txt
-      - run: make test ARGS="tests/system/processes/test_up.py tests/memoryproject/server tests/memoryproject/management"
+      - run: make test ARGS="-m '' tests/system/processes/test_up.py tests/memoryproject/server tests/memoryproject/management"

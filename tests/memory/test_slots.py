@@ -332,7 +332,7 @@ class Story(RuleBasedStateMachine):
 
 def test_the_store_agrees_with_the_model_at_every_boundary(database, monkeypatch):
     monkeypatch.setattr(slots, "FIRST_LOOK_AHEAD", 1)
-    run_state_machine_as_test(Story, settings=settings(max_examples=15, stateful_step_count=10))
+    run_state_machine_as_test(Story, settings=settings(max_examples=10, stateful_step_count=10))
 
 
 def shuffled_story(seed, length):

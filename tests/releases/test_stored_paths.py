@@ -43,7 +43,7 @@ print(json.dumps([[*Schedule.objects.order_by("pk").values_list("pk", flat=True)
 """
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 def test_a_released_store_still_runs_its_schedules_and_keeps_its_sessions(installation):
     installation.reply("restore", Path(__file__).parent / "0.1.0/backup.zip")
     installation.reply("ingest", "--content", "The hall smelled of paint.", "--t-ref", "2015-01-01")

@@ -163,7 +163,6 @@ def test_without_its_model_rerank_says_so_and_still_answers(owner, monkeypatch):
     assert "Not reranked" in context["warnings"][0]
 
 
-@pytest.mark.slow
 def test_the_reranker_favours_the_passage_that_answers(owner, models_extra):
     owner.remember("Somebody asked about the height of the mast.")
     owner.remember("The mast stands eleven metres tall.")
@@ -172,7 +171,6 @@ def test_the_reranker_favours_the_passage_that_answers(owner, models_extra):
     assert gain["The mast"] > gain["Somebody"]
 
 
-@pytest.mark.slow
 def test_the_reranker_also_lifts_the_rest_of_the_answers_thread(owner, models_extra):
     owner.remember("The mast stands eleven metres tall.", thread="boat")
     owner.remember("Paint the mast blue.", thread="boat")

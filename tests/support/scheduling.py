@@ -16,6 +16,8 @@ def pytest_collection_modifyitems(items):
         rank, group = _place(path, own := list(tests))
         for item in own:
             item.add_marker(pytest.mark.xdist_group(group))
+            if "models_extra" in item.fixturenames:
+                item.add_marker(pytest.mark.drill)
             ranks[item] = rank
     items.sort(key=ranks.get)
 
@@ -24,5 +26,5 @@ def _place(path, tests):
     for rank, fixture in enumerate(COSTLY_FIXTURES):
         if any(fixture in test.fixturenames for test in tests):
             return rank, fixture
-    is_quick = not any(test.get_closest_marker("slow") for test in tests)
+    is_quick = not any(test.get_closest_marker(m) for test in tests for m in ("slow", "drill"))
     return len(COSTLY_FIXTURES) + is_quick, f"{path.parent.name}.{path.stem}"

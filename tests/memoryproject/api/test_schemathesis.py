@@ -16,7 +16,7 @@ from django.conf import settings
 
 from memoryproject.datafolder.folder import DATABASE
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.drill
 
 THOROUGH = os.environ.get("FUZZ_EXAMPLES")
 

@@ -42,7 +42,7 @@ def ask(process, method, params):
     return json.loads(process.stdout.readline())["result"]
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 def test_two_servers_share_a_new_data_folder_and_finish_their_own_work(installation):
     (installation.path / "pets/.git").mkdir(parents=True)
 

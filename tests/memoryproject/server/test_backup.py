@@ -58,7 +58,7 @@ def rewritten(path, change):
     return io.BytesIO(file.getvalue())
 
 
-@pytest.mark.slow
+@pytest.mark.drill
 def test_a_store_answers_the_same_after_a_trip_to_another_server_and_back(owner, installation):
     """From the embedded server to an external one, and from there to an empty data folder."""
     snapshots, key = story.live(owner), owner.key()

@@ -214,7 +214,7 @@ def test_checkpoints_runs_and_leases_follow_the_jobs(owner, outsider, connect, m
     jobs.put_back(taken, error="", delay=0)
     owner.catch_up()
     assert checkpoints() == {"episode-digests": (waiting, 0), "state-snapshots": (waiting, 0)}
-    assert runs() == [("embed", "completed")] * 2 + [("extract", "completed")] * 2
+    assert runs() == [(step, "completed") for step in sorted(("embed", "extract", "judge") * 2)]
     (best, *_) = mcp("recall", query="a bird")["items"]
     assert 0 < best["distance"] < 1
     assert mcp("get_memory_provenance", memoryId=best["memory"]["id"])["hasEmbedding"]

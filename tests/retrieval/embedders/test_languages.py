@@ -32,7 +32,6 @@ def test_doctor_suggests_the_multilingual_model_only_where_it_would_help(polyglo
     assert f"EMBEDDINGS_MODEL={languages.MULTILINGUAL}" in finding.mend
 
 
-@pytest.mark.slow
 def test_one_setting_finds_meaning_across_languages(polyglot, monkeypatch, models_extra):
     monkeypatch.setenv("EMBEDDINGS_MODEL", languages.MULTILINGUAL)
     settings = runpy.run_path(embeddings.__file__)

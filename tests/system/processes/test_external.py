@@ -10,7 +10,7 @@ from benchmarks.processes import free_port
 from memoryproject.datafolder.folder import Folder
 from tests.support.installation import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.drill
 
 FOLDER = Folder(settings.DATA_DIR)
 

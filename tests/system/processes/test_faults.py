@@ -8,7 +8,7 @@ from benchmarks.faults.deployment import deployed
 from benchmarks.faults.harm import FAULTS
 from tests.support.programs import program
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.drill
 
 PLAN = run.Plan(tenants=2, clients=6, writes=240, faults=len(FAULTS), seconds=240)
 

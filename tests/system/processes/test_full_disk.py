@@ -11,7 +11,7 @@ import pytest
 from memoryproject.datafolder.folder import DATABASE
 from tests.support.installation import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.drill
 
 FULL = "The database's disk is full."
 DISK_MIB = 160

@@ -71,6 +71,7 @@ def test_serve_watches_the_inbox(server, tmp_path):
     assert process.returncode == 0
 
 
+@pytest.mark.drill
 def test_a_killed_import_is_finished_by_the_next(server, tmp_path):
     key = server.reply("keys", "create", "--tenant", "killed")["result"]["key"]
     entries = ({"content": f"Crate {n}.", "source_id": f"bay {n % 200}"} for n in range(600))

@@ -14,7 +14,7 @@ from tests.support.installation import eventually
 from tests.support.operators import sample, tool_call
 from tests.support.programs import program
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.drill
 
 SETTINGS = {"WEB_CONCURRENCY": "2", "EMBEDDINGS_ENABLED": "false"}
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.installation import eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.drill
 
 
 def postmaster(installation):

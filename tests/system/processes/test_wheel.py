@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.installation import Installation
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.drill
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 
