@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import threading
+from functools import partial
 
 import pytest
 
@@ -155,7 +156,9 @@ def test_the_command_resumes_after_ctrl_c_and_after_a_kill(owner, provider, monk
                 ended.wait(60)
 
         provider.interfere = interrupt
-        process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        # A shell's background job ignores Ctrl-C, and would pass that on.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        process = subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=heed)
         process.wait(120)
         ended.set()
         return process.returncode, dimensions(owner).count(96)

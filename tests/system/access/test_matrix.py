@@ -228,7 +228,9 @@ def test_a_call_that_names_no_end_user(home, ann):
     own = {"episode", "fact", "doomed_fact", "entity", "proposal", "agent", "memory"}
 
     def expected(door):
-        return (door.stranger or "not found") if door.aims & own else None
+        if not door.aims & own or "/successors?" in door.request:  # That searches one's own memory.
+            return None
+        return "forbidden" if door.who == OPERATOR else door.stranger or "not found"
 
     ann.check(expected, key=home.owner.key(), client=client_of(home.owner))
 
