@@ -6,7 +6,7 @@ from memory.kinds import LASTING, NEWS, Kind
 from memory.models import Judgement
 from retrieval.lazy_model import LazyModel
 
-MIN_SURE, MIN_POSSIBLE = 0.95, 0.3  # that some or all of the earlier is out of date
+MIN_SURE, MIN_POSSIBLE = 0.95, 0.6  # that some or all of the earlier is out of date
 MAX_PARTIAL = 0.2  # the share of that which may be for "only some"
 # The judge errs most where two sentences have little in common, so it has to be surer there.
 NEAR_ENOUGH = 0.4
@@ -25,7 +25,7 @@ def judgement_of(pair: Pair) -> Judgement:
     is_whole = relation.replaces_part <= MAX_PARTIAL * score
     if is_whole and _may_end(pair) and score >= MIN_SURE + distance / 4:
         outcome = Judgement.Outcome.REPLACES
-    elif score >= MIN_POSSIBLE + 2 * distance:
+    elif score >= MIN_POSSIBLE + distance:
         outcome = Judgement.Outcome.MAYBE
     else:
         outcome = Judgement.Outcome.KEEPS

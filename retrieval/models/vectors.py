@@ -42,13 +42,13 @@ _OWN = "FROM changed WHERE tenant_id = $1 AND space = $2"
 _INDEX_TRIGGERS = [
     _keeping_index(
         pgtrigger.Insert,
-        pgtrigger.Referencing(new="changed"),
+        pgtrigger.Referencing(new="changed"),  # type: ignore[no-untyped-call]
         "whole",
         f"'INSERT INTO ' || target || ' SELECT passage_id, embedding {_OWN}'",
     ),
     _keeping_index(
         pgtrigger.Delete,
-        pgtrigger.Referencing(old="changed"),
+        pgtrigger.Referencing(old="changed"),  # type: ignore[no-untyped-call]
         f"whole, (whole || '{DRAFT}')::name",
         f"'DELETE FROM ' || target || ' WHERE passage_id = ANY(ARRAY(SELECT passage_id {_OWN}))'",
     ),

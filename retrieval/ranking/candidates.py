@@ -105,14 +105,14 @@ def gather(
     for whole in (False, True):
         if (lists := postings.read(filters, terms, whole=whole)) is None:
             return None
-        words = bm25.match(question, lists)
+        words, size = bm25.match(question, lists), lists.passages
         seeds = _best_by_words(filters, words, each)
         # What a narrow filter admits may all be older than the part of a list that was read.
         if len(seeds) == each or not words.common:
             break
     probe = meaning.result().probe
     # Of a limited key's tenant, only the passages that it may see have been counted.
-    may_be_large = lists.passages > vector_index.SCAN_LIMIT or filters.reader.is_limited
+    may_be_large = size > vector_index.SCAN_LIMIT or filters.reader.is_limited
     if probe and may_be_large and filters.few is None:
         probe = replace(probe, index=vector_index.find(filters.reader.tenant_id, probe.space))
     for period in question.periods[:MAX_PERIODS]:

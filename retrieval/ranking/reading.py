@@ -17,7 +17,7 @@ LONGEST_READ = 300  # characters, unless one sentence is longer
 WEIGHT = 0.84  # of a logit; fitted by benchmarks/tuning
 LOWEST = -6.0  # about where the logits begin
 READ_MERIT = 10  # A sentence that was read is shown before any that was not.
-OWN_MERIT = 3
+OWN_MERIT = 1.5
 
 
 class Reader(Protocol):
