@@ -68,6 +68,7 @@ def search(
     elif hits and evidence == "none":
         evidence = "weak"
     hits = succession.follow(filters, question, hits, budget)
+    hits = [selection.with_own_words_first(question, hit) for hit in hits]
     if not options.exchanges:
         return Found([replace(hit, exchange=None) for hit in hits], evidence)
     return Found(selection.without_repeats(hits), evidence)

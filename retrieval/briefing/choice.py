@@ -25,7 +25,7 @@ _SECTION_OF: dict[str, Section] = {
 }
 
 # Cosines of two topics, from which the later sentence stands for the earlier.
-SAME_TOPIC, SAME_RULE, CLOSES, ECHOES = 0.55, 0.6, 0.45, 0.5
+SAME_TOPIC, SAME_RULE, CLOSES, ECHOES = 0.63, 0.7, 0.45, 0.5
 MIN_CONFIDENCE = 0.3
 # How long a missed deadline, or a plan with no readable date, is still worth a mention; and how
 # long before its day a birthday is.

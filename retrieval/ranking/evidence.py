@@ -39,6 +39,7 @@ _ABOUT_ANOTHER = re.compile(
     r"|cousin|aunt|uncle)(?:,? (?-i:[A-Z]\w+),?)? (?:\w+(?:s|ed)|is)\b",
     re.IGNORECASE,
 )
+_OF_AN_EVENT = re.compile(r"\W*did\b", re.IGNORECASE)
 _ONESELF = re.compile(r"\b(?:i|im|ive|me|we|us)\b", re.IGNORECASE)
 
 
@@ -107,8 +108,11 @@ def _coverage(hit: Hit, question: Question, rarity: Mapping[str, float]) -> floa
 
 def _could_answer(hit: Hit, question: Question) -> bool:
     """However alike its words, what is about another time or another person does not."""
+    of_an_event = bool(_OF_AN_EVENT.match(question.text))
     if question.is_pinned and not any(
-        speaks_of(fact, period) for fact in hit.shown for period in question.periods
+        speaks_of(fact, period, of_an_event=of_an_event)
+        for fact in hit.shown
+        for period in question.periods
     ):
         return False
     text = hit.best.text

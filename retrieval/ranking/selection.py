@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from memory.kinds import LASTING, Kind
 from retrieval.question import Question
 from retrieval.ranking.hits import Hit
+from retrieval.ranking.threads import is_assistant
 
 # A hit loses this, times the square of how many better ones its source has, up to so many.
 CROWDING, CROWD = 0.2, 4
@@ -54,6 +56,19 @@ def statement(question: Question, hit: Hit) -> tuple[object, ...]:
     wording = tuple(" ".join(half.content.casefold().split()).rstrip(".!") for half in halves)
     day = fact.t_ref.date() if question.looks_back or question.periods else None
     return wording, fact.speaker, fact.project, hit.status, day
+
+
+def with_own_words_first(question: Question, hit: Hit) -> Hit:
+    """What the user laid down leads the assistant's reply to it, if it matches as well."""
+    other, asked = hit.exchange, set(question.terms)
+    if other is None or not is_assistant(hit.best.speaker) or hit.best.kind == Kind.EVENT:
+        return hit
+    is_standing = other.best.kind in LASTING and other.status == hit.status == "current"
+    is_outdone = other.best.maybe_superseded_by or hit.best.replaces
+    if not is_standing or is_outdone or not set() < asked & hit.terms <= other.terms:
+        return hit
+    reply = Hit(hit.best, hit.excerpt, hit.status, hit.score, {})
+    return replace(hit, best=other.best, excerpt=other.excerpt, exchange=reply)
 
 
 def without_repeats(hits: Iterable[Hit]) -> list[Hit]:

@@ -104,3 +104,17 @@ def test_another_person_or_time_is_no_evidence(owner, said, answered, unanswered
         for query in (answered, unanswered)
     ]
     assert verdicts == ["found", "weak"]
+
+
+def test_a_report_is_no_evidence_for_a_later_day(owner):
+    owner.remember("The invitations went out to 90 guests.", t_ref="2026-05-04")
+    asked = (f"Did the invitations go out on May {day}, 2026?" for day in (4, 24))
+    verdicts = [owner.call("assemble_context", query=query)["evidence"] for query in asked]
+    assert verdicts == ["found", "weak"]
+
+
+def test_the_users_rule_leads_the_reply_that_only_mentions_it(owner):
+    rule = "Refunds must always go back to the original card."
+    owner.remember(rule, speaker="user", thread="chat")
+    owner.remember("The refund plan is written.", speaker="assistant", thread="chat")
+    assert owner.contents("refunds") == [rule]
