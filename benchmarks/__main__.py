@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import report
 from benchmarks.compare import compare
-from benchmarks.corpora import read_corpora, read_text
 from benchmarks.end_users import end_users
+from benchmarks.harness import report
+from benchmarks.harness.corpora import read_corpora, read_text
 from benchmarks.scale import scale
 
 

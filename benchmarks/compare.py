@@ -3,11 +3,12 @@
 import time
 from pathlib import Path
 
-from benchmarks import peer, stdio
-from benchmarks.corpora import Corpus
-from benchmarks.report import Table, note
-from benchmarks.scores import judged, latency
-from benchmarks.server import Server, Tenant, running
+from benchmarks import peer
+from benchmarks.harness import stdio
+from benchmarks.harness.corpora import Corpus
+from benchmarks.harness.report import Table, note
+from benchmarks.harness.scores import judged, latency
+from benchmarks.harness.server import Server, Tenant, running
 
 OURS = "Memory MCP"
 NOTE = "Maria Costa moved to Porto in March."

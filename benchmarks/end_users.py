@@ -4,11 +4,11 @@ import random
 import time
 from typing import Any
 
-from benchmarks.corpora import Question
-from benchmarks.report import Table, note
+from benchmarks.harness.corpora import Question
+from benchmarks.harness.report import Table, note
+from benchmarks.harness.scores import judged
+from benchmarks.harness.server import TEN_ITEMS, Tenant, running
 from benchmarks.scale import SMALL, questions_about, turn
-from benchmarks.scores import judged
-from benchmarks.server import TEN_ITEMS, Tenant, running
 
 WATCHED = {"user_id": "watched"}
 TURNS_EACH = 4

@@ -6,7 +6,7 @@ import time
 
 import psutil
 
-from benchmarks.server import Server, Tenant, running
+from benchmarks.harness.server import Server, Tenant, running
 
 REST_SECONDS = 135  # A worker lets go of its models after two minutes.
 

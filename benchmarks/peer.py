@@ -6,9 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import processes
-from benchmarks.corpora import Corpus
-from benchmarks.scores import Answer, judged
+from benchmarks.harness import processes
+from benchmarks.harness.corpora import Corpus
+from benchmarks.harness.scores import Answer, judged
 
 
 def measure(python: Path, corpora: list[Corpus], *, rerank: bool) -> tuple[str, dict[str, float]]:

@@ -3,10 +3,10 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from benchmarks.corpora import Question
-from benchmarks.report import Table, note
-from benchmarks.scores import judged, latency
-from benchmarks.server import Tenant, running
+from benchmarks.harness.corpora import Question
+from benchmarks.harness.report import Table, note
+from benchmarks.harness.scores import judged, latency
+from benchmarks.harness.server import Tenant, running
 
 SMALL = 200
 SENTENCES_PER_THREAD = 20

@@ -8,11 +8,11 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django_q.models import Task
 
-from accounts import tidying
+from accounts.members import tidying
 from memoryproject.operations.jobs import jobs, runner
 from memoryproject.operations.lifecycle import schedules
 from memoryproject.server import store
-from retrieval import usage
+from retrieval.upkeep import usage
 
 FAILURES_KEPT = timedelta(days=7)
 

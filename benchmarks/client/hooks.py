@@ -17,7 +17,7 @@ from statistics import median
 import psutil
 
 from benchmarks.client.host import QUESTION, RULE, Session, scratch
-from benchmarks.server import COMMAND, PACKAGES
+from benchmarks.harness.server import COMMAND, PACKAGES
 
 TOOL_OUTPUT = [{"type": "tool_result", "content": "x" * (2**20 - 2**9)}]
 

@@ -13,8 +13,8 @@ from django.conf import settings
 
 from benchmarks.faults import checks, run
 from benchmarks.faults.deployment import Deployment, deployed
-from benchmarks.processes import find_program
-from benchmarks.server import compile_packages
+from benchmarks.harness.processes import find_program
+from benchmarks.harness.server import compile_packages
 from memoryproject.datafolder import locations
 
 

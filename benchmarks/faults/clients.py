@@ -12,7 +12,7 @@ from random import Random
 from threading import Event, Lock
 from typing import Any
 
-from benchmarks.server import mcp_headers, post, tool_call
+from benchmarks.harness.server import mcp_headers, post, tool_call
 
 EMPLOYERS = ["Acme", "Globex", "Initech", "Hooli", "Vandelay", "Umbrella"]
 TOWNS = ["Porto", "Lisbon", "Bruges", "Ghent", "Turin", "Leeds"]

@@ -17,9 +17,9 @@ from typing import Any
 import psutil
 import psycopg
 
-from benchmarks import processes
 from benchmarks.faults.embeddings import Endpoint
-from benchmarks.server import COMMAND
+from benchmarks.harness import processes
+from benchmarks.harness.server import COMMAND
 from memoryproject.datafolder.folder import DATABASE, ROLE, Folder
 from memoryproject.server import postgres
 

@@ -6,10 +6,10 @@ import resource
 import sys
 from random import Random
 
-from benchmarks import report
+from benchmarks.harness import report
+from benchmarks.harness.server import Tenant, running
 from benchmarks.limits.trials import MIB, TRIALS, Trial
 from benchmarks.load.requests import note
-from benchmarks.server import Tenant, running
 
 NOTES = 200  # Enough to fill the largest budget.
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import docx
 
+from benchmarks.harness.server import message
 from benchmarks.load.requests import note
-from benchmarks.server import message
 
 BOUNDARY = "boundary-of-the-form"
 FORM = f"multipart/form-data; boundary={BOUNDARY}"

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from secrets import token_hex
 from typing import Any
 
+from benchmarks.harness.server import COMMAND, LARGEST_BODY, Response, Tenant, post, tool_call
 from benchmarks.limits import inputs
-from benchmarks.server import COMMAND, LARGEST_BODY, Response, Tenant, post, tool_call
 
 MIB = 2**20
 

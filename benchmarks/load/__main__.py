@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from statistics import median
 
-from benchmarks import report
+from benchmarks.harness import report
+from benchmarks.harness.server import LARGEST_BODY, Server, Tenant, running
 from benchmarks.load import crowd, requests
-from benchmarks.server import LARGEST_BODY, Server, Tenant, running
 
 TENANTS, NOTES = 4, 500
 CLIENTS = (1, 8, 32)

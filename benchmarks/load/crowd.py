@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from random import Random
 
-from benchmarks.server import Response, Tenant
+from benchmarks.harness.server import Response, Tenant
 
 MAX_CALLS = 2000  # by one client
 PAUSE_SECONDS = 2  # after a refusal, as its Retry-After asks

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from benchmarks.server import tool_call
+from benchmarks.harness.server import tool_call
 
 PEOPLE = ["Dana", "Omar", "Ingrid", "Mateo", "Priya", "Chen", "Zofia", "Kwame", "Aiko", "Lars"]
 DEEDS = ["reviewed", "postponed", "approved", "rewrote", "tested", "cancelled", "priced", "shipped"]

@@ -9,7 +9,7 @@ import tempfile
 
 import django
 
-from benchmarks.report import note
+from benchmarks.harness.report import note
 
 WORST_RATIO = 2
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, time, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks.corpora import read_corpora
+from benchmarks.harness.corpora import read_corpora
 from benchmarks.training import examples
 from extraction.segmentation import split
 from retrieval.facts import FactView

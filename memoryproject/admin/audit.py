@@ -11,8 +11,8 @@ from django.db.models.functions import Cast, Coalesce, NullIf
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
+from accounts.members.people import with_address
 from accounts.models import AuditEntry, User
-from accounts.people import with_address
 from memoryproject.admin.display import column, moment, tenant_link
 from memoryproject.admin.site import OperatorAdmin
 

@@ -10,7 +10,7 @@ from accounts.errors import Failure
 from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.operations.jobs import jobs, runner
 from memoryproject.server import store
-from retrieval import usage
+from retrieval.upkeep import usage
 
 SWEEP_SECONDS = 15
 PARTING_SECONDS = 2

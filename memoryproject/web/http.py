@@ -4,9 +4,10 @@ from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, JsonResponse
 
-from accounts import grants, keys
+from accounts import keys
 from accounts.end_users import acting_for
 from accounts.errors import Failure, Forbidden, Unauthenticated
+from accounts.members import grants
 from accounts.principal import Principal
 from memoryproject.operations.framework.arguments import ForUser
 

@@ -13,8 +13,8 @@ from accounts.principal import EVERYWHERE, Trust
 from memory.kinds import Kind
 from memory.models import Mark
 from retrieval.filters import Filters
-from retrieval.lessons import SOURCE_TYPE as PROCEDURE
 from retrieval.ranking.small_scope import narrowed
+from retrieval.upkeep.lessons import SOURCE_TYPE as PROCEDURE
 
 # How many of each kind are read, the latest first.
 LATEST = {

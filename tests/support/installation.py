@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx2
 
-from benchmarks.processes import free_port
+from benchmarks.harness.processes import free_port
 from memoryproject.datafolder.folder import Folder
 
 COMMAND = str(Path(sys.executable).with_name("memory_mcp"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.processes import find_program
+from benchmarks.harness.processes import find_program
 
 
 def program(*names):

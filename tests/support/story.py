@@ -5,7 +5,7 @@ import io
 from memory import tables
 from memoryproject.operations.erasure.export import export
 from memoryproject.operations.imports.paths import import_paths
-from retrieval import usage
+from retrieval.upkeep import usage
 
 QUESTIONS = [
     "Where does Ida live?",

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from allauth.idp.oidc.adapter import DefaultOIDCAdapter
 from django.core.exceptions import ValidationError
 
-from accounts import grants
+from accounts.members import grants
 from memoryproject.settings.environment import LOOPBACK
 from memoryproject.web.http import base_url, mcp_url
 

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods
 
 from accounts.errors import Forbidden, Invalid
-from accounts.grants import READ, WRITE
+from accounts.members.grants import READ, WRITE
 from accounts.models import Tenant
 from memoryproject.auth.oauth.clients import destination
 from memoryproject.auth.oauth.tokens import is_readable, without_offline_access

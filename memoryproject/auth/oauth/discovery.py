@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
-from accounts.grants import SCOPES
+from accounts.members.grants import SCOPES
 from memoryproject.auth.oauth.clients import GRANT_TYPES
 from memoryproject.web.http import base_url, mcp_url
 

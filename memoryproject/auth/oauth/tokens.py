@@ -12,8 +12,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from oauthlib.oauth2 import OAuth2Error
 
-from accounts import grants
 from accounts.errors import Failure
+from accounts.members import grants
 from memory.redaction import storable
 from memoryproject.auth.oauth.clients import GRANT_TYPES
 from memoryproject.operations.framework.arguments import parse_json

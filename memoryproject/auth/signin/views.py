@@ -15,8 +15,8 @@ from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts import links
 from accounts.errors import Failure, QuotaExceeded
+from accounts.members import links
 from memory.redaction import storable
 from memoryproject.auth.signin import sessions
 from memoryproject.auth.signin.guard import View, person_signed_in

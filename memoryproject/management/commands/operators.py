@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from accounts import people
+from accounts.members import people
 from accounts.tenants import LOCAL
 from memoryproject.management import base
 from memoryproject.operations.framework.replies import reply

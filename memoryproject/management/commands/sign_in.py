@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from accounts import links, people
 from accounts.errors import NotFound
+from accounts.members import links, people
 from accounts.tenants import LOCAL
 from memoryproject.management import base
 from memoryproject.operations.accounts import profile

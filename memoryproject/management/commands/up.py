@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connections
 
-from accounts import address, links
+from accounts.members import address, links
 from accounts.models import Membership
 from accounts.tenants import principal_of
 from memoryproject.management import base

@@ -5,11 +5,11 @@ from django.db import transaction
 from typing_extensions import TypedDict
 
 from accounts.errors import NotFound
-from accounts.grants import WRITE, with_live_tokens
+from accounts.members.grants import WRITE, with_live_tokens
+from accounts.members.roles import in_charge_of, note
 from accounts.models import Membership
 from accounts.models.people import Grant
 from accounts.plans import require_active
-from accounts.roles import in_charge_of, note
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.replies import Reply, iso, reply
 

@@ -12,11 +12,11 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from accounts import audit, keys
-from accounts.address import public_url
 from accounts.errors import Forbidden, Invalid, NotFound, QuotaExceeded
+from accounts.members.address import public_url
+from accounts.members.people import with_address
 from accounts.models import AuditEntry, Membership, Tenant, User
 from accounts.models.people import Invitation
-from accounts.people import with_address
 from accounts.plans import require_active
 from accounts.tenants import new_tenant_for
 from memoryproject.operations.accounts import mail

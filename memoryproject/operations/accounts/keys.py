@@ -8,9 +8,9 @@ from typing_extensions import TypedDict
 
 from accounts import audit, keys
 from accounts.errors import Conflict, Invalid, NotFound
+from accounts.members.roles import in_charge_of
 from accounts.models import ApiKey, Membership
 from accounts.plans import Limit, require_room
-from accounts.roles import in_charge_of
 from memoryproject.operations.framework.arguments import Arguments, ForUser, Label, Many, Moment
 from memoryproject.operations.framework.replies import Reply, iso, reply
 

@@ -12,8 +12,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
-from accounts.address import public_url
 from accounts.errors import Unavailable
+from accounts.members.address import public_url
 from accounts.models import Membership
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from pydantic import Field, StringConstraints
 from typing_extensions import TypedDict
 
 from accounts.errors import Invalid, NotFound
+from accounts.members.roles import note, require_owner
 from accounts.models import Membership, Tenant, User
-from accounts.roles import note, require_owner
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.replies import Reply, reply
 

@@ -7,10 +7,10 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.errors import Conflict, Forbidden, NotFound
+from accounts.members.people import with_address
+from accounts.members.roles import note, require_owner
 from accounts.models import Membership, Tenant
 from accounts.models.people import Invitation
-from accounts.people import with_address
-from accounts.roles import note, require_owner
 from memoryproject.operations.accounts import invitations
 from memoryproject.operations.framework.arguments import Arguments, Label
 from memoryproject.operations.framework.replies import Reply, iso, reply

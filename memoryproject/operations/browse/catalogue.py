@@ -15,9 +15,9 @@ from memory.models import Episode, FactVersion, Status, believed_at
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.recall.provenance import LinkedSource, sources_of_fact
 from memoryproject.operations.write.repositories import filters_on, roots_of
-from retrieval.ageing import CONFIDENCE
 from retrieval.filters import Filters
 from retrieval.graph.paths import linked_facts
+from retrieval.upkeep.ageing import CONFIDENCE
 
 # `active` is every status but `past`, unless the fact has been archived.
 Shelf = Literal["active", "past", "archived"]

@@ -10,7 +10,7 @@ from memoryproject.operations.framework.arguments import Arguments
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.jobs import jobs, runner
-from retrieval.lessons import SOURCE_TYPE
+from retrieval.upkeep.lessons import SOURCE_TYPE
 
 
 @operation(writes=True)

@@ -14,7 +14,7 @@ from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.library.selection import Selection, SelectionArguments, Whole, select
 from memoryproject.operations.lifecycle import archiving
-from retrieval import ageing
+from retrieval.upkeep import ageing
 
 
 class BulkArguments(SelectionArguments, Consent):

@@ -18,7 +18,7 @@ from memoryproject.operations.framework.arguments import Many, id_of
 from memoryproject.operations.framework.confirmation import Consent
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
-from retrieval import ageing, usage
+from retrieval.upkeep import ageing, usage
 
 EPISODES_PER_WRITE = 200
 IDS_LISTED = 100

@@ -28,7 +28,7 @@ from memoryproject.operations.lifecycle import chat
 from memoryproject.operations.lifecycle.preparing import TidyArguments, catch_up, prepared_vault
 from memoryproject.operations.write.repositories import filters_on
 from memoryproject.operations.write.storing import store_drafts
-from retrieval.clustering import clusters
+from retrieval.upkeep.clustering import clusters
 
 MAX_LISTED = 200
 # Of deep compaction: how alike facts' words must be, and the work of one run.

@@ -13,7 +13,7 @@ from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.excerpts import opening, summary_of
 from memoryproject.operations.framework.paging import Offset
 from memoryproject.operations.framework.replies import Reply, iso, reply
-from retrieval import ageing
+from retrieval.upkeep import ageing
 
 LONGEST_EXCERPT = 200
 

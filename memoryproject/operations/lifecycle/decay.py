@@ -13,7 +13,7 @@ from memory.models import Decay
 from memoryproject.operations.framework.confirmation import Consent
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
-from retrieval import ageing, usage
+from retrieval.upkeep import ageing, usage
 
 
 class Recomputed(TypedDict):

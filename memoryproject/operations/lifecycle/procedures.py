@@ -19,8 +19,8 @@ from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.write.storing import store_drafts
-from retrieval import lessons
-from retrieval.lessons import Lesson
+from retrieval.upkeep import lessons
+from retrieval.upkeep.lessons import Lesson
 
 EVIDENCE_SHOWN = 10
 

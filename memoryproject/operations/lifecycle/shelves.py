@@ -14,7 +14,7 @@ from memoryproject.operations.framework.paging import Page, Paging
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.lifecycle import dashboard
 from memoryproject.operations.lifecycle.dashboard import DashboardArguments, Listed, Policy
-from retrieval import ageing
+from retrieval.upkeep import ageing
 
 EXAMINED = 300  # episodes, for one page of cold ones
 

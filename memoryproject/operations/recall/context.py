@@ -22,7 +22,6 @@ from memoryproject.operations.recall import briefing
 from memoryproject.operations.recall.finding import Recall, recalling
 from memoryproject.operations.recall.items import BYTES_PER_TOKEN, Item, fit, size_of
 from memoryproject.operations.recall.views import ViewFields, view_of
-from retrieval import usage
 from retrieval.facts import fade
 from retrieval.filters import Filters
 from retrieval.lazy_model import ModelUnavailable
@@ -30,6 +29,7 @@ from retrieval.projects import in_project
 from retrieval.ranking import reranking
 from retrieval.ranking.evidence import Evidence
 from retrieval.search import Found
+from retrieval.upkeep import usage
 from retrieval.views import ViewMode
 
 FactTypeName = Literal["note", "decision", "metric", "promise", "experience"]

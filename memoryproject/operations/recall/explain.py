@@ -25,9 +25,9 @@ from memoryproject.operations.recall.provenance import (
     sources_of_fact,
     stretch_of,
 )
-from retrieval import usage
 from retrieval.filters import Filters
 from retrieval.graph.entities import present
+from retrieval.upkeep import usage
 
 # How many characters of an episode are shown, and how many versions.
 COMPACT_TEXT, FULL_TEXT = 600, 64_000

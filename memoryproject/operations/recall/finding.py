@@ -16,7 +16,6 @@ from extraction.learned.inputs import Turn
 from extraction.learned.reader import Reader
 from memory.redaction import redact
 from memoryproject.operations.recall.tenant_state import TenantState, state_of
-from retrieval import usage
 from retrieval.embedders.query_embedding import Embedding, Meaning
 from retrieval.filters import Filters
 from retrieval.lazy_model import LazyModel, Model, ModelUnavailable
@@ -25,6 +24,7 @@ from retrieval.ranking.evidence import Evidence
 from retrieval.ranking.hits import Hit
 from retrieval.ranking.reranking import CrossEncoder
 from retrieval.search import Found, Options, search
+from retrieval.upkeep import usage
 
 LOADING_SECONDS = 10.0
 

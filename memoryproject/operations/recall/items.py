@@ -9,8 +9,8 @@ from typing_extensions import TypedDict
 from accounts.principal import Trust
 from memory.models import Status
 from memoryproject.operations.framework.replies import compact_json, iso
-from retrieval.ageing import CONFIDENCE
 from retrieval.ranking.hits import Hit
+from retrieval.upkeep.ageing import CONFIDENCE
 
 BYTES_PER_TOKEN = 4
 

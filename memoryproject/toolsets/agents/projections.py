@@ -18,8 +18,8 @@ from memory.models import Episode, FactVersion, Observation
 from memoryproject.toolsets.agents.conventions import Projection, Terms, convention_of
 from memoryproject.toolsets.agents.registry import Scope
 from memoryproject.toolsets.agents.uuids import uuid_of
-from retrieval.ageing import CONFIDENCE
 from retrieval.filters import Filters
+from retrieval.upkeep.ageing import CONFIDENCE
 
 ACTIVE, SUPERSEDED, INVALIDATED, ARCHIVED = "active", "superseded", "invalidated", "archived"
 PROJECTION_NAMES: dict[str, str] = {

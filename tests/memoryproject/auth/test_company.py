@@ -11,10 +11,10 @@ import pytest
 from django.core import mail
 from oidc_provider_mock import _app, _storage
 
-from accounts import people
 from accounts.errors import Conflict
+from accounts.members import people
 from accounts.models import Tenant, User
-from benchmarks.processes import free_port
+from benchmarks.harness.processes import free_port
 from memoryproject.operations.accounts import deletion, invitations
 from tests.memoryproject.auth.people import (
     PASSWORD,

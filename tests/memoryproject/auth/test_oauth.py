@@ -16,8 +16,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from django.test import RequestFactory
 from django.utils import timezone
 
-from accounts import tidying
 from accounts.errors import Forbidden, Unauthenticated
+from accounts.members import tidying
 from accounts.models import Membership, Tenant
 from accounts.models.people import Grant
 from accounts.principal import Trust

@@ -12,11 +12,11 @@ from django.core import mail
 from django.test import override_settings
 from django.utils import timezone
 
-from accounts import links, people, tidying
 from accounts.errors import Conflict, NotFound
+from accounts.members import links, people, tidying
 from accounts.models import AuditEntry, User
 from accounts.models.people import BrowserSession, CacheEntry, Invitation, SignInLink
-from benchmarks.processes import free_port
+from benchmarks.harness.processes import free_port
 from memoryproject.auth.signin import sessions
 from memoryproject.operations.accounts import invitations
 from tests.memoryproject.auth.people import (

@@ -16,7 +16,7 @@ from django.test import override_settings
 
 from accounts import timeouts
 from accounts.errors import Unavailable
-from benchmarks.server import mcp_headers, tool_call
+from benchmarks.harness.server import mcp_headers, tool_call
 from memory import erasure
 from memory.clock import writing
 from memoryproject.datafolder.folder import DATABASE, Folder

@@ -8,7 +8,7 @@ from accounts.principal import Trust
 from memory.clock import writing
 from memory.judgements.recording import record
 from memory.models import Fact, Judgement
-from retrieval import usage
+from retrieval.upkeep import usage
 from tests.memoryproject.pages.reading import entity_id, fact_id, text_of
 from tests.support.browser import client_of
 

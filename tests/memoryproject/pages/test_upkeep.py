@@ -10,7 +10,7 @@ from django_q.scheduler import scheduler
 from django_q.signing import SignedPackage
 
 from memoryproject.operations.lifecycle import schedules, shelves
-from retrieval import usage
+from retrieval.upkeep import usage
 from tests.memoryproject.pages.reading import fact_id, text_of
 from tests.support.browser import client_of
 

@@ -11,7 +11,7 @@ from memory.models import Episode
 from memory.tables import tables
 from memoryproject.operations.lifecycle.procedures import list_procedures, promote_procedure
 from memoryproject.operations.vault.watching import watching
-from retrieval import usage
+from retrieval.upkeep import usage
 from tests.support.installation import eventually
 
 LONG_TERM = """\

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from django.conf import settings
 
-from benchmarks.processes import free_port
+from benchmarks.harness.processes import free_port
 from memoryproject.datafolder.folder import Folder
 from tests.support.installation import eventually
 

@@ -24,9 +24,9 @@ from memoryproject.operations.erasure.erase import erase_sources
 from memoryproject.operations.jobs.reprocess import reprocess
 from memoryproject.operations.write import entities
 from memoryproject.server import postgres
-from retrieval import usage
 from retrieval.index.terms import term_id, terms_of
 from retrieval.models import IndexSize, LoggedQuery, Posting
+from retrieval.upkeep import usage
 from tests.support import story
 from tests.support.story import imported
 

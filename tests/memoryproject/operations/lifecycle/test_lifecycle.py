@@ -17,7 +17,7 @@ from memoryproject.operations.lifecycle.archiving import archive_candidates, res
 from memoryproject.operations.lifecycle.communities import rebuild_communities
 from memoryproject.operations.lifecycle.dashboard import lifecycle_dashboard
 from memoryproject.operations.lifecycle.decay import recompute_decay
-from retrieval import usage
+from retrieval.upkeep import usage
 from tests.support import story
 
 

@@ -9,7 +9,7 @@ from memory.judgements.recording import record
 from memory.models import Fact, Judgement
 from memoryproject.operations.jobs.reprocess import reprocess
 from memoryproject.operations.write.maybes import count_waiting
-from retrieval import usage
+from retrieval.upkeep import usage
 
 
 def fact_id(caller, content, t_ref="2020-01-01", **arguments):

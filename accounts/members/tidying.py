@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.cache import cache
 from django.utils import timezone
 
-from accounts.grants import with_live_tokens
+from accounts.members.grants import with_live_tokens
 from accounts.models.people import (
     BrowserSession,
     CacheEntry,

@@ -5,8 +5,8 @@ import subprocess
 import time
 from statistics import median
 
-from benchmarks.processes import resident_mb
-from benchmarks.server import COMMAND, REVISION, Tenant, content_of, message
+from benchmarks.harness.processes import resident_mb
+from benchmarks.harness.server import COMMAND, REVISION, Tenant, content_of, message
 
 STARTS = 3
 INITIALIZED = json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}).encode()

@@ -6,8 +6,8 @@ from django.test import override_settings
 from django.utils import timezone
 
 from memoryproject import tasks
-from retrieval import usage
 from retrieval.models import Heat, LoggedQuery
+from retrieval.upkeep import usage
 from tests.support.installation import COMMAND, eventually
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from benchmarks.corpora import Question
+from benchmarks.harness.corpora import Question
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from typing import Any
 
 import psutil
 
-from benchmarks import processes
-from benchmarks.scores import Answer
+from benchmarks.harness import processes
+from benchmarks.harness.scores import Answer
 from memoryproject.datafolder.folder import Folder
 
 COMMAND = str(Path(sys.executable).with_name("memory_mcp"))
@@ -184,7 +184,7 @@ def content_of(response: str) -> dict[str, Any]:
 def compile_packages() -> None:
     """pip compiles what it installs, but a checkout may have no bytecode, and start slowly."""
     for package in PACKAGES:
-        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
 
 
 @contextmanager

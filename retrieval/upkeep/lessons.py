@@ -7,8 +7,8 @@ from datetime import datetime
 
 from accounts.principal import Principal, Trust
 from memory.models import Form
-from retrieval.clustering import clusters
 from retrieval.graph.entities import present, rows
+from retrieval.upkeep.clustering import clusters
 
 SOURCE_TYPE = "procedure"
 FACTS_SEARCHED, RECENT_FACTS = 30_000, 10_000  # the latest

@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import audit, keys
-from accounts.address import public_url
 from accounts.errors import Forbidden
+from accounts.members.address import public_url
 from accounts.models import Membership
 from accounts.models.people import SignInLink
 

@@ -1,0 +1,1 @@
+"""How people are found, let in and given a role."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: data sets, processes, a server, scores and reports."""
