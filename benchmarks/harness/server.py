@@ -140,7 +140,7 @@ class Tenant:
         """The seconds that each query cannot do without."""
         path = self.server.folder / "queries.json"
         path.write_text(json.dumps(queries))
-        command = [sys.executable, "-m", "benchmarks.floor", self.slug, str(path)]
+        command = [sys.executable, "-m", "benchmarks.harness.floor", self.slug, str(path)]
         return json.loads(processes.run(command, self.server.env).output)
 
 
