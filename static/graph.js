@@ -2,7 +2,7 @@
    It fetches nothing: `add` gives it a part of the graph, and may be called again to grow it. */
 
 function drawGraph(svg, { onNode = () => {}, onEdge = () => {} } = {}) {
-  const LONGEST_LABEL = 24, MOST_NODES = 250, EDGE_LENGTH = 130, ROUNDS = 300;
+  const LONGEST_LABEL = 24, MAX_NODES = 250, EDGE_LENGTH = 130, ROUNDS = 300;
   const UNDIRECTED = "mentioned_with";
   const nodes = new Map(), edges = new Map();
   const view = { x: 0, y: 0, scale: 1 };
@@ -205,7 +205,7 @@ function drawGraph(svg, { onNode = () => {}, onEdge = () => {} } = {}) {
   /* Returns false if there was no room for all of it. */
   function add(graph) {
     const before = nodes.size + edges.size;
-    const fresh = graph.nodes.filter((node) => !nodes.has(node.entity_id)), room = MOST_NODES - nodes.size;
+    const fresh = graph.nodes.filter((node) => !nodes.has(node.entity_id)), room = MAX_NODES - nodes.size;
     fresh.slice(0, room).forEach(addNode);
     // A path starts out straight, or it may settle across itself.
     if (graph.found && !before) [...nodes.values()].forEach((node, step) => Object.assign(node, { x: 100 * step, y: 60 * step }));

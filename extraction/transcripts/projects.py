@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 GIT_SECONDS = 2
-MOST_FIRST_COMMITS = 10
-MOST_LOCAL_CLONES = 5
+MAX_FIRST_COMMITS = 10
+MAX_LOCAL_CLONES = 5
 _WORKTREE = re.compile(r"gitdir: (.+?)(?:/\.git|/\.bare|\.git)/worktrees/[^/]+")
 _NETWORK_ADDRESSES = (
     re.compile(r"(?!file:)[\w+.-]+://(?:.*@)?([^/:]+)(?::\d*)?/(.+)"),
@@ -43,7 +43,7 @@ def checkout_of(folder: str, *, local: bool) -> Checkout:
         return Checkout(
             root=str(_main_checkout(tree)),
             remote=_remote(tree, settings),
-            first_commits=tuple(_git(tree / ".git", *roots)[-MOST_FIRST_COMMITS:]),
+            first_commits=tuple(_git(tree / ".git", *roots)[-MAX_FIRST_COMMITS:]),
             project=settings.get("memory.project", "").strip(),
         )
     root = _plain(folder)
@@ -89,7 +89,7 @@ def _main_checkout(tree: Path) -> Path:
 
 def _remote(tree: Path, settings: dict[str, str]) -> str:
     """A clone of a folder on this machine has that folder's remote."""
-    for _ in range(MOST_LOCAL_CLONES):
+    for _ in range(MAX_LOCAL_CLONES):
         urls = [url for name, url in settings.items() if name.startswith("remote.")]
         if not (url := settings.get("remote.origin.url") or next(iter(urls), "")):
             break

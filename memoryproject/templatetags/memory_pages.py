@@ -21,7 +21,7 @@ from memoryproject.operations.framework.paging import Page
 from memoryproject.operations.write.maybes import count_waiting
 from memoryproject.pages.display import charts, formatting, text, wording
 
-LONGEST_LABEL, MOST_TO_REVIEW = 36, 100
+LONGEST_LABEL, MAX_TO_REVIEW = 36, 100
 _SERIAL = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}|[0-9a-f]{12}")
 
 register = template.Library()
@@ -65,10 +65,10 @@ def to_review(context: template.RequestContext) -> str:
     """Blank if nothing waits, or if the memory cannot be read: this is on error pages too."""
     try:
         with translate_errors():
-            count = count_waiting(caller_of(context.request), MOST_TO_REVIEW)
+            count = count_waiting(caller_of(context.request), MAX_TO_REVIEW)
     except Failure:
         return ""
-    return formatting.at_least(count, MOST_TO_REVIEW) if count else ""
+    return formatting.at_least(count, MAX_TO_REVIEW) if count else ""
 
 
 @register.filter

@@ -8,7 +8,7 @@ from memory.kinds import Kind
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
 
-FEWEST_WORDS = 4
+MIN_WORDS = 4
 # A pronoun further on has mostly found its noun in its own sentence.
 _POINTS_BACK = re.compile(
     r"^\W*(?:\S+\s+){0,4}?(?:it|it['’]?s|them|they|those|he|she|him|there(?! (?:is|are))"
@@ -21,7 +21,7 @@ _POINTS_BACK = re.compile(
 
 def needs_context(text: str) -> bool:
     """Words are counted by their spaces, so a long run with none is taken for a whole sentence."""
-    is_short = len(text.split()) < FEWEST_WORDS and len(text) < 6 * FEWEST_WORDS
+    is_short = len(text.split()) < MIN_WORDS and len(text) < 6 * MIN_WORDS
     return is_short or bool(_POINTS_BACK.search(text))
 
 

@@ -61,11 +61,14 @@ def statement(question: Question, hit: Hit) -> tuple[object, ...]:
 def with_own_words_first(question: Question, hit: Hit) -> Hit:
     """What the user laid down leads the assistant's reply to it, if it matches as well."""
     other, asked = hit.exchange, set(question.terms)
-    if other is None or not is_assistant(hit.best.speaker) or hit.best.kind == Kind.EVENT:
+    if other is None or not is_assistant(hit.best.speaker):
         return hit
-    is_standing = other.best.kind in LASTING and other.status == hit.status == "current"
-    is_outdone = other.best.maybe_superseded_by or hit.best.replaces
-    if not is_standing or is_outdone or not set() < asked & hit.terms <= other.terms:
+    is_order = other.best.kind == Kind.REQUEST and not other.best.text.endswith("?")
+    is_statement = other.best.kind in LASTING or is_order
+    is_report = hit.best.kind == Kind.EVENT or is_order
+    says_more = is_statement and (not is_report or len(other.content) > len(hit.content))
+    stands = other.status == hit.status == "current" and not other.best.maybe_superseded_by
+    if hit.best.replaces or not (says_more and stands and set() < asked & hit.terms <= other.terms):
         return hit
     reply = Hit(hit.best, hit.excerpt, hit.status, hit.score, {})
     return replace(hit, best=other.best, excerpt=other.excerpt, exchange=reply)

@@ -113,8 +113,9 @@ def test_a_report_is_no_evidence_for_a_later_day(owner):
     assert verdicts == ["found", "weak"]
 
 
-def test_the_users_rule_leads_the_reply_that_only_mentions_it(owner):
-    rule = "Refunds must always go back to the original card."
+@pytest.mark.parametrize("command", ["", "/plan "])
+def test_the_users_rule_leads_the_reply_that_only_mentions_it(owner, command):
+    rule = f"{command}Refunds must always go back to the original card."
     owner.remember(rule, speaker="user", thread="chat")
     owner.remember("The refund plan is written.", speaker="assistant", thread="chat")
     assert owner.contents("refunds") == [rule]

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 
 from accounts.principal import EVERYWHERE, Principal
 from accounts.scope import tenant_scope
-from extraction.transcripts.projects import MOST_FIRST_COMMITS, Checkout, checkout_of
+from extraction.transcripts.projects import MAX_FIRST_COMMITS, Checkout, checkout_of
 from extraction.transcripts.turns import label
 from memory.models import KnownCheckout, Repository
 from memory.redaction import redact
@@ -24,7 +24,7 @@ Commit = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40,64}$")]
 class CheckoutArguments(Arguments):
     root: Label = Field(description="The folder that holds the repository. It is not opened.")
     remote: Label | None = Field(None, description="Its remote, such as github.com/acme/shop.")
-    first_commits: Annotated[Many[Commit], Field(max_length=MOST_FIRST_COMMITS)] = Field(
+    first_commits: Annotated[Many[Commit], Field(max_length=MAX_FIRST_COMMITS)] = Field(
         [], description="The commits that its history begins with."
     )
     project: Label | None = Field(None, description="The name that its owner chose for it.")

@@ -65,8 +65,8 @@ def fuzz(server, folder, *options):
 
 @pytest.mark.skipif(bool(THOROUGH), reason="The thorough run covers it.")
 def test_no_generated_request_gets_a_500(server, tmp_path):
-    # These could shut out the tenants of other tests.
-    spared = ["--exclude-path-regex", "/operator/tenants/.*/(suspend|purge|plan)$"]
+    # These could shut out the tenants of other tests, or end the session that asks.
+    spared = ["--exclude-path-regex", "/operator/tenants/.*/(suspend|purge|plan)$|/sessions$"]
     session, _ = fuzz(server, tmp_path, "--phases", "fuzzing", "--max-examples", "5", *spared)
     assert session
 
