@@ -38,7 +38,7 @@ def _without_torch() -> Iterator[None]:
 
 
 def _download() -> Path:
-    return conda_prefix("parser-3.8", ["spacy-model-en_core_web_sm 3.8.0"], data_only=True)
+    return conda_prefix("parser-3.8", ["spacy-model-en_core_web_sm ==3.8.0"], data_only=True)
 
 
 def _load() -> "Language":
