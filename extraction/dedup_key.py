@@ -19,7 +19,7 @@ _CONTRACTIONS |= {"'re": " are", "'ve": " have", "'ll": " will", "'m": " am"}
 _CONTRACTED = re.compile(f"(?:{'|'.join(_CONTRACTIONS)})\\b")
 
 
-def gist(sentence: str) -> str | None:
+def dedup_key(sentence: str) -> str | None:
     """Its words in their order, without case, punctuation, articles and filler.
 
     None if it does not stand by itself: a question, a fragment, or one that points elsewhere.

@@ -82,9 +82,9 @@ def read_facts(filters: Filters, fact_ids: Collection[int]) -> dict[int, FactVie
     return {row[0]: FactView(*row) for row in rows}
 
 
-def fade(beliefs: Collection[FactView]) -> None:
+def fade(facts: Collection[FactView]) -> None:
     """A query of its own, since only detailed replies show confidence."""
-    decays = Decay.objects.filter(fact__in=[belief.pk for belief in beliefs])
+    decays = Decay.objects.filter(fact__in=[fact.pk for fact in facts])
     shares = dict(decays.values_list("fact_id", "share"))
-    for belief in beliefs:
-        belief.share_left = shares.get(belief.pk, 1.0)
+    for fact in facts:
+        fact.share_left = shares.get(fact.pk, 1.0)

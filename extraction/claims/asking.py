@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import subject_key
+from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import DATA, NOUNS, noun_key
 from memory.models import Form
 
@@ -26,7 +26,7 @@ def slots_asked(query: str, author: str, asked_at: datetime) -> set[tuple[str, s
         return set()
     text = " ".join(query.replace("’", "'").split()).rstrip("?!. ")
     text = _ABOUT_NOW.sub("", _CONTRACTED.sub(r"\1 is", text))
-    asker = Saying(query, "", Form.SENTENCE, "", author, asked_at)
+    asker = Utterance(query, "", Form.SENTENCE, "", author, asked_at)
     return {
         (subject_key("I" if subject.casefold() == "my" else subject, asker), predicate)
         for subject, predicate in (*_by_wording(text), *_by_noun(text))

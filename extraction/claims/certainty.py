@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from extraction.claims.findings import Finding, Holds
 from extraction.claims.frames import Fit
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import ASIDES, is_speaker
+from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import WORDS, predicate
 
 _ONE_OF_SEVERAL = re.compile(r"(?:[Mm]y|[Oo]ur|.+'s) ([a-z]+)")
@@ -33,7 +33,7 @@ _PART_OF_TOWN = re.compile(r"\b(?:suburb|district|neighbou?rhood|borough|area|pa
 _ON_OCCASION = re.compile(r"\b(?:locally|temporarily|briefly|sometimes|occasionally|partly)\b")
 
 
-def weighed(findings: list[Finding], fit: Fit, saying: Saying) -> Iterator[Finding]:
+def weighed(findings: list[Finding], fit: Fit, said: Utterance) -> Iterator[Finding]:
     clause = fit.clause
     if clause.negated:
         if not clause.marked and (
@@ -43,28 +43,28 @@ def weighed(findings: list[Finding], fit: Fit, saying: Saying) -> Iterator[Findi
         findings = [replace(finding, ends=True) for finding in findings if not finding.ends]
     for finding in findings:
         first = finding.subject.partition(" ")[0]
-        if not saying.by_assistant or (fit.tells_of_change and not is_speaker(first)):
-            yield replace(finding, holds=_holds(finding, fit, saying))
+        if not said.by_assistant or (fit.tells_of_change and not is_speaker(first)):
+            yield replace(finding, holds=_holds(finding, fit, said))
 
 
-def _holds(finding: Finding, fit: Fit, saying: Saying) -> Holds:
+def _holds(finding: Finding, fit: Fit, said: Utterance) -> Holds:
     if fit.clause.additive or finding.holds == "many":
         return "many"
-    if _may_be_limited(finding, fit, saying):
+    if _may_be_limited(finding, fit, said):
         return "perhaps one"
     if fit.tells_of_change:
-        sure = finding.holds == "likely one" and _is_clear(fit, saying)
+        sure = finding.holds == "likely one" and _is_clear(fit, said)
         return "one" if sure else finding.holds
     several = _ONE_OF_SEVERAL.fullmatch(finding.subject)
     return "likely one" if several and several[1] in WORDS["shared_roles"] else finding.holds
 
 
-def _may_be_limited(finding: Finding, fit: Fit, saying: Saying) -> bool:
-    if saying.hedged and not (fit.clause.marked or fit.clause.tense in ("past", "perfect")):
+def _may_be_limited(finding: Finding, fit: Fit, said: Utterance) -> bool:
+    if said.hedged and not (fit.clause.marked or fit.clause.tense in ("past", "perfect")):
         return True
     if _ON_OCCASION.search(fit.clause.rest):
         return True
-    if finding.predicate == "home" and not fit.is_change and _PART_OF_TOWN.search(saying.text):
+    if finding.predicate == "home" and not fit.is_change and _PART_OF_TOWN.search(said.text):
         return True
     if "for" in finding.qualifiers or fit.frame.reader == "status" or _EXPLAINS.match(fit.tail):
         return False
@@ -75,8 +75,8 @@ def _may_be_limited(finding: Finding, fit: Fit, saying: Saying) -> bool:
     return not (personal and _FILLS_IN.match(fit.tail))
 
 
-def _is_clear(fit: Fit, saying: Saying) -> bool:
+def _is_clear(fit: Fit, said: Utterance) -> bool:
     """To be "now at Birch" is a new job in a note about someone, and may be a visit in chat."""
     if "of_work" in fit.frame.traits:
-        return " " in fit.clause.subject or bool(_OF_WORK.search(saying.text))
+        return " " in fit.clause.subject or bool(_OF_WORK.search(said.text))
     return "unsure" not in fit.frame.traits

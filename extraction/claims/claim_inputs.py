@@ -8,7 +8,9 @@ from typing import Any
 from django.db.models import F
 
 from accounts.principal import Principal
-from extraction.claims import Saying, read_claims, stated_claim
+from extraction.claims.reader import read_claims
+from extraction.claims.stated import stated_claim
+from extraction.claims.utterance import Utterance
 from extraction.voices import voice_of
 from memory.claims.statements import Statement
 from memory.entities.names import name_key
@@ -20,48 +22,48 @@ WIDEST_GAP = 8
 
 
 @dataclass
-class Sayings:
-    """By fact. What the agent spelled out for a fact stands in for reading it."""
+class ClaimInputs:
+    """By fact. Claims that the agent stated for a fact take the place of reading it."""
 
-    said: dict[int, Saying] = field(default_factory=dict)
-    spelled_out: dict[int, list[dict[str, Any]]] = field(default_factory=dict)
+    utterances: dict[int, Utterance] = field(default_factory=dict)
+    stated: dict[int, list[dict[str, Any]]] = field(default_factory=dict)
 
     def disown(self, fact: Fact) -> None:
         """The fact is pasted text, and so its "I" is not its speaker."""
         speaker, author = voice_of(fact, is_pasted=True)
-        self.said[fact.pk] = replace(self.said[fact.pk], speaker=speaker, author=author)
+        self.utterances[fact.pk] = replace(self.utterances[fact.pk], speaker=speaker, author=author)
 
     def statements(self) -> dict[int, list[Statement]]:
         """May run the parser, so call it outside any transaction."""
-        unread = {pk: saying for pk, saying in self.said.items() if pk not in self.spelled_out}
+        unread = {pk: said for pk, said in self.utterances.items() if pk not in self.stated}
         statements = dict(zip(unread, read_claims(list(unread.values())), strict=True))
-        for pk in self.spelled_out.keys() & self.said.keys():
-            statements[pk] = [stated_claim(given, self.said[pk]) for given in self.spelled_out[pk]]
+        for pk in self.stated.keys() & self.utterances.keys():
+            statements[pk] = [stated_claim(given, self.utterances[pk]) for given in self.stated[pk]]
         return statements
 
 
-def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Sayings:
+def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> ClaimInputs:
     """Each run is in reading order, and of one episode."""
     facts = [fact for run in runs for fact in run]
     first = Occurrence.objects.filter(fact__in=facts, episode=F("fact__episode")).order_by("-start")
     spans = {pk: (start, end) for pk, start, end in first.values_list("fact_id", "start", "end")}
-    sayings = Sayings()
+    inputs = ClaimInputs()
     for run in runs:
         before: tuple[str, ...] = ()
         reached = 0
         for fact in run:
             start, end = spans[fact.pk]
             before = before if start - reached <= WIDEST_GAP else ()
-            sayings.said[fact.pk] = _saying(tenant, fact, before)
+            inputs.utterances[fact.pk] = _utterance(tenant, fact, before)
             before, reached = (*before, fact.text)[-LEAD_UP:], end
     for episode in {fact.episode for fact in facts if fact.episode.claims}:
-        sayings.spelled_out |= claims_by_fact(episode)
-    return sayings
+        inputs.stated |= claims_by_fact(episode)
+    return inputs
 
 
-def _saying(tenant: Principal, fact: Fact, before: tuple[str, ...]) -> Saying:
+def _utterance(tenant: Principal, fact: Fact, before: tuple[str, ...]) -> Utterance:
     voice = voice_of(fact)
-    return Saying(
+    return Utterance(
         text=fact.text,
         heading=fact.heading,
         form=Form(fact.form),

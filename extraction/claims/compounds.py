@@ -45,7 +45,7 @@ def read_parsed(whole: Sentence, parse: "Doc") -> list[Statement]:
         claims += found
         if not found and clause.link in _COORDINATING and _says_something(own):
             finding = Finding(lent or _subject_of(own) or text, "other", text, "many")
-            unread.append(statement(finding, whole.saying, span))
+            unread.append(statement(finding, whole.said, span))
     # So that the sentence is not called outdated while its other clause still stands.
     return claims + unread if claims else []
 

@@ -8,11 +8,11 @@ from extraction.claims import readings
 from extraction.claims.certainty import weighed
 from extraction.claims.findings import Finding
 from extraction.claims.frames import Fit, fits, verbs
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.grammar import ways_to_read
 from extraction.claims.syntax.phrases import POINTERS, PREPOSITIONS, subject_key, words
 from extraction.claims.syntax.pronouns import resolve
 from extraction.claims.syntax.timing import Timing, lean_of, take_timing
+from extraction.claims.utterance import Utterance
 from extraction.claims.validity import with_validity
 from extraction.claims.values.normalising import statement
 from extraction.claims.vocabulary import DATA, WORDS
@@ -37,64 +37,64 @@ _DEAD_ENDS = words("it that those what which how why your thanks thank is are do
 _REMARK = re.compile(
     r"\b(?:your?|here)\b(?![-/.]\w)|^(?:You'|(?:Hey|Hi) |(?:Gonna|Gotta|Wanna|Sounds|Looks|Seems)$)"
 )
-_REWORDINGS = [(re.compile(said), meant) for said, meant in DATA["rewordings"]]
+_REWORDINGS = [(re.compile(wording), meant) for wording, meant in DATA["rewordings"]]
 
 
-def read_clause(text: str, saying: Saying, span: tuple[int, int]) -> tuple[str, list[Statement]]:
+def read_clause(text: str, said: Utterance, span: tuple[int, int]) -> tuple[str, list[Statement]]:
     """The clause's subject and its claims, or nothing if no frame fits it."""
     if text.partition(" ")[0].casefold() in _DEAD_ENDS:
         return "", []
     text = _with_capital_place(text)
-    for said, meant in _REWORDINGS:
-        if found := said.match(text):
+    for wording, meant in _REWORDINGS:
+        if found := wording.match(text):
             text = found.expand(meant) + text[found.end() :]
-    for fit, timing in _fits(text, saying):
+    for fit, timing in _fits(text, said):
         # "Ann and I moved to Porto" is also the speaker's move.
-        subject = re.sub(r"^.+ and I$", "I", resolve(fit.clause.subject, saying))
+        subject = re.sub(r"^.+ and I$", "I", resolve(fit.clause.subject, said))
         subject = re.sub(r" and (?:his|her) (?:family|wife|husband|partner|kids)$", "", subject)
         resolved = replace(fit, clause=replace(fit.clause, subject=subject))
-        findings = readings.find(resolved, saying) if subject else []
+        findings = readings.find(resolved, said) if subject else []
         if findings := list(filter(_is_about_something, findings)):
-            claims = (statement(found, saying, span) for found in weighed(findings, fit, saying))
-            done = _carried_out(resolved, saying, span) + _company(resolved, saying, span)
-            return subject, [with_validity(claim, fit, timing, saying) for claim in claims] + done
+            claims = (statement(found, said, span) for found in weighed(findings, fit, said))
+            done = _carried_out(resolved, said, span) + _company(resolved, said, span)
+            return subject, [with_validity(claim, fit, timing, said) for claim in claims] + done
     return "", []
 
 
-def _company(fit: Fit, saying: Saying, span: tuple[int, int]) -> list[Statement]:
+def _company(fit: Fit, said: Utterance, span: tuple[int, int]) -> list[Statement]:
     """In "I live in Leeds with my husband Tom", who Tom is outlasts the home."""
-    found = _IN_COMPANY.search(saying.text, *span)
-    if not found or found[0] not in fit.tail.partition("with ")[2] or saying.by_assistant:
+    found = _IN_COMPANY.search(said.text, *span)
+    if not found or found[0] not in fit.tail.partition("with ")[2] or said.by_assistant:
         return []
-    return [statement(Finding(fit.subject, found[1], found[2], "many"), saying, found.span())]
+    return [statement(Finding(fit.subject, found[1], found[2], "many"), said, found.span())]
 
 
-def _carried_out(fit: Fit, saying: Saying, span: tuple[int, int]) -> list[Statement]:
+def _carried_out(fit: Fit, said: Utterance, span: tuple[int, int]) -> list[Statement]:
     """To decide on a new date or setting is to have it. A new home or job is still a plan."""
     decided = fit.frame.predicate == "decided" and fit.clause.tense in ("past", "perfect")
     if not decided or fit.clause.negated or not fit.clause.rest.startswith(" to "):
         return []
-    claims = read_clause(f"{fit.subject} did {fit.value}", saying, span)[1]
+    claims = read_clause(f"{fit.subject} did {fit.value}", said, span)[1]
     return [
         claim
         for claim in claims
-        if claim.subject_key != subject_key(fit.subject, saying)
+        if claim.subject_key != subject_key(fit.subject, said)
         and claim.predicate not in _TAKES_DOING
     ]
 
 
-def _fits(text: str, saying: Saying) -> Iterator[tuple[Fit, Timing]]:
-    lean = lean_of(text, saying.said_at)
-    undated, timing = take_timing(text, saying.said_at, lean)
+def _fits(text: str, said: Utterance) -> Iterator[tuple[Fit, Timing]]:
+    lean = lean_of(text, said.said_at)
+    undated, timing = take_timing(text, said.said_at, lean)
     if undated != text:
         # A date may be the value, and then it says nothing of when the claim holds.
         opening, comma, rest = text.partition(", ")
-        left, opened = take_timing(opening, saying.said_at, lean)
+        left, opened = take_timing(opening, said.said_at, lean)
         whole, opened = (rest, opened) if comma and not left else (text, Timing())
         for clause in ways_to_read(whole, verbs()):
             yield from ((fit, opened) for fit in fits(clause) if fit.frame.reader == "date")
     last_resorts = []
-    for clause in ways_to_read(_with_subject(undated, saying), verbs()):
+    for clause in ways_to_read(_with_subject(undated, said), verbs()):
         for fit in filter(_tail_is_harmless, fits(clause)):
             if fit.frame.reader in _LOOSE:
                 last_resorts.append((fit, timing))
@@ -112,12 +112,12 @@ def _with_capital_place(text: str) -> str:
     return text
 
 
-def _with_subject(text: str, saying: Saying) -> str:
+def _with_subject(text: str, said: Utterance) -> str:
     """Notes and chat leave it out: "Bumped the API to v3", "Just moved to York"."""
     found = _NO_SUBJECT_GIVEN.match(text)
     verb = (found[1] or found[2]).lower() if found else ""
     if found and verb in verbs() and verbs()[verb][1] == "past":
-        subject = resolve("she", saying) or ("I" if saying.speaker else "The team")
+        subject = resolve("she", said) or ("I" if said.speaker else "The team")
         return f"{subject} {verb} {text[found.end() :]}"
     return text
 

@@ -7,8 +7,8 @@ from typing import Self
 
 from extraction.claims.frames import verbs
 from extraction.claims.prose import read_clause
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.grammar import spell_out
+from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import WORDS
 from memory.claims.statements import Stance, Statement
 
@@ -67,8 +67,8 @@ class Piece:
 
 @dataclass(frozen=True)
 class Sentence:
-    saying: Saying
-    text: str  # as long as the saying's, so that offsets hold
+    said: Utterance
+    text: str  # as long as the utterance's, so that offsets hold
     pieces: list[Piece]
     corrects: bool
 
@@ -78,19 +78,19 @@ class Sentence:
     def after(self, start: int, *, hedged: bool) -> Self:
         """With its own earlier words as context, for a pronoun further on."""
         earlier = self.text[self.pieces[0].start : start].strip(" ,")
-        saying = replace(self.saying, before=(*self.saying.before, earlier), hedged=hedged)
-        return replace(self, saying=saying)
+        said = replace(self.said, before=(*self.said.before, earlier), hedged=hedged)
+        return replace(self, said=said)
 
     def read(self, clause: str, span: tuple[int, int]) -> tuple[str, list[Statement]]:
-        subject, claims = read_clause(clause, self.saying, span)
+        subject, claims = read_clause(clause, self.said, span)
         sure = {Stance.UNSURE: Stance.HOLDS} if self.corrects else {}
         return subject, [replace(c, stance=sure.get(c.stance, c.stance)) for c in claims]
 
 
-def sentence(saying: Saying) -> Sentence | None:
+def sentence(said: Utterance) -> Sentence | None:
     """None if the text asserts nothing."""
-    text = saying.text.translate(_PLAIN)
-    if _UNASSERTED.search(text) or _QUOTATION.search(saying.text):
+    text = said.text.translate(_PLAIN)
+    if _UNASSERTED.search(text) or _QUOTATION.search(said.text):
         return None
     opener, ending = _OPENER.match(text), _ENDING.search(text, max(len(text) - 200, 0))
     if not opener or not ending:
@@ -103,7 +103,7 @@ def sentence(saying: Saying) -> Sentence | None:
         if _DOUBT.search(text, start, end):
             break
         pieces.append(Piece(link, start, end))
-    return Sentence(saying, text, pieces, bool(_CORRECTS.search(opener[0]))) if pieces else None
+    return Sentence(said, text, pieces, bool(_CORRECTS.search(opener[0]))) if pieces else None
 
 
 def read_unparsed(whole: Sentence) -> list[Statement] | None:

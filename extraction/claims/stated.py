@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from extraction.claims.saying import Saying
+from extraction.claims.utterance import Utterance
 from extraction.claims.values import attribute_values
 from extraction.claims.values.attributes import Attribute, attribute_name
 from extraction.claims.values.normalising import statement
 from memory.claims.statements import ClaimKind, Stance, Statement
 
 
-def stated_claim(given: dict[str, Any], saying: Saying) -> Statement:
+def stated_claim(given: dict[str, Any], said: Utterance) -> Statement:
     """`given` is one of `ingest`'s `claims`, as stored. Its span is empty."""
     if "slot" in given:
         return _keyed(given)
@@ -20,15 +20,15 @@ def stated_claim(given: dict[str, Any], saying: Saying) -> Statement:
     )
     exclusive = given.get("exclusive", attribute.known and not attribute.is_shared)
     finding, *others = attribute_values.assigned(
-        attribute, given["value"], saying, "one" if exclusive else "many"
+        attribute, given["value"], said, "one" if exclusive else "many"
     )
     if others:
         finding = replace(finding, value=given["value"])
-    if saying.by_assistant and finding.subject.casefold() == "i":
-        finding = replace(finding, subject=saying.speaker)
+    if said.by_assistant and finding.subject.casefold() == "i":
+        finding = replace(finding, subject=said.speaker)
     start, end = (given.get(name) for name in ("valid_from", "valid_to"))
     return replace(
-        statement(finding, saying, (0, 0)),
+        statement(finding, said, (0, 0)),
         stance=Stance.HOLDS,
         valid_from=datetime.fromisoformat(start) if start else None,
         valid_to=datetime.fromisoformat(end) if end else None,

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from extraction.claims.frames import Fit
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.timing import Timing, period_key
+from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import predicate
 from memory.claims.statements import ClaimKind, Stance, Statement
 from memory.dates import Period
@@ -31,15 +31,15 @@ _FOR_LONG = re.compile(r"\bfor (?:\w+ ){0,4}?(?:year|month|week|decade|while)s?\
 _DONE = re.compile(r" (?!blocked|delayed|scheduled|planned|expected|slated)\w+(?:ed|aid)\b")
 
 
-def with_validity(claim: Statement, fit: Fit, timing: Timing, saying: Saying) -> Statement:
+def with_validity(claim: Statement, fit: Fit, timing: Timing, said: Utterance) -> Statement:
     aside = replace(claim, stance=Stance.ASIDE)
-    if fit.clause.tense == "former" or _is_passing(claim, fit, saying):
+    if fit.clause.tense == "former" or _is_passing(claim, fit, said):
         return aside
     if claim.kind == ClaimKind.COMMITMENT:
         return claim
     read = _event if _is_event(claim, fit) else _state
-    claim = read(claim, fit, timing, saying) or aside
-    if _is_for_the_moment(fit, timing, saying.said_at) and claim.stance != Stance.ASIDE:
+    claim = read(claim, fit, timing, said) or aside
+    if _is_for_the_moment(fit, timing, said.said_at) and claim.stance != Stance.ASIDE:
         return aside if claim.stance == Stance.ENDS else replace(claim, stance=Stance.UNSURE)
     return claim
 
@@ -51,9 +51,9 @@ def _is_for_the_moment(fit: Fit, timing: Timing, now: datetime) -> bool:
     return bool(current) and fit.clause.tense in ("present", "ongoing") and not lasting
 
 
-def _is_passing(claim: Statement, fit: Fit, saying: Saying) -> bool:
+def _is_passing(claim: Statement, fit: Fit, said: Utterance) -> bool:
     personal = predicate(claim.predicate).of_people or claim.predicate == "title"
-    so_far = fit.clause.tense == "perfect" or " been " in saying.text
+    so_far = fit.clause.tense == "perfect" or " been " in said.text
     if claim.predicate == "title" and "volunteer" in claim.value:
         return True
     return personal and bool(_PASSING.search(_FOR_LONG.sub("", fit.tail) if so_far else fit.tail))
@@ -66,21 +66,21 @@ def _is_event(claim: Statement, fit: Fit) -> bool:
     return fit.is_change or fit.clause.tense == "begun" or happened
 
 
-def _event(claim: Statement, fit: Fit, timing: Timing, saying: Saying) -> Statement | None:
+def _event(claim: Statement, fit: Fit, timing: Timing, said: Utterance) -> Statement | None:
     tense, reader = fit.clause.tense, fit.frame.reader
     settled = reader == "date" or ("decision" in fit.frame.traits and tense != "future")
     headline = tense == "present" and (fit.clause.verb in ("be", "pin") or reader == "office")
     if tense in ("future", "ongoing", "present") and not (settled or headline):
-        return _planned(claim, timing, saying.said_at)
+        return _planned(claim, timing, said.said_at)
     if tense == "begun" and fit.is_change:
         return None  # Whoever has "started moving" has not arrived.
-    if not timing.start and _LONG_AGO.search(saying.text):
+    if not timing.start and _LONG_AGO.search(said.text):
         return None
-    return _bounded(claim, timing, saying.said_at)
+    return _bounded(claim, timing, said.said_at)
 
 
-def _state(claim: Statement, fit: Fit, timing: Timing, saying: Saying) -> Statement | None:
-    tense, now = fit.clause.tense, saying.said_at
+def _state(claim: Statement, fit: Fit, timing: Timing, said: Utterance) -> Statement | None:
+    tense, now = fit.clause.tense, said.said_at
     booked = fit.frame.reader == "date" or fit.clause.rest.startswith(" held ")
     if tense == "future" and not booked:
         return _planned(claim, timing, now)

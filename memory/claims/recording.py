@@ -10,7 +10,7 @@ from memory.models import Claim, Fact, Misreading
 
 LONGEST_KEY = 200  # in characters, to fit an index entry
 # Not `stated_end`, which an erasure may have set to keep the claim ended.
-_GIST = ("fact_id", "topic", "subject_key", "value_key", "stance", "exclusive", "starts")
+_READING = ("fact_id", "topic", "subject_key", "value_key", "stance", "exclusive", "starts")
 
 
 def record(
@@ -23,19 +23,19 @@ def record(
     facts = [fact for fact in facts if fact.pk in statements]
     stored = Claim.objects.filter(fact__in=facts)
     counts = Counter(stored.values_list("fact_id", flat=True))
-    held = {_gist(claim): claim for claim in stored.filter(misreadings=None)} if counts else {}
+    held = {_reading(claim): claim for claim in stored.filter(misreadings=None)} if counts else {}
     claims = (
         _claim(write.actor.id_key, fact, statement, counts[fact.pk])
         for fact in facts
         for statement in statements[fact.pk]
     )
-    read = {_gist(claim): claim for claim in {c.public_id: c for c in claims}.values()}
-    write.add([claim for gist, claim in read.items() if gist not in held])
-    write.add([Misreading(claim=claim) for gist, claim in held.items() if gist not in read])
+    read = {_reading(claim): claim for claim in {c.public_id: c for c in claims}.values()}
+    write.add([claim for key, claim in read.items() if key not in held])
+    write.add([Misreading(claim=claim) for key, claim in held.items() if key not in read])
 
 
-def _gist(claim: Claim) -> tuple[object, ...]:
-    return tuple(getattr(claim, name) for name in _GIST)
+def _reading(claim: Claim) -> tuple[object, ...]:
+    return tuple(getattr(claim, name) for name in _READING)
 
 
 def _claim(key: bytes, fact: Fact, said: Statement, earlier_claims: int) -> Claim:

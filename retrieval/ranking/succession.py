@@ -145,11 +145,11 @@ def _next_steps(filters: Filters, outdated: list[FactView]) -> dict[int, FactVie
             },
         )
         rows = cursor.fetchall()
-    beliefs = read_facts(filters, {pk for _, latest, direct in rows for pk in (*latest, direct)})
-    holding = {pk for pk, fact in beliefs.items() if fact.status_at(filters.moment) != "past"}
+    facts = read_facts(filters, {pk for _, latest, direct in rows for pk in (*latest, direct)})
+    holding = {pk for pk, fact in facts.items() if fact.status_at(filters.moment) != "past"}
     unsure = {fact.pk for fact in outdated if not fact.superseded_by}
     chosen = {
         old: next((pk for pk in latest if pk in holding - {old} and old not in unsure), direct)
         for old, latest, direct in rows
     }
-    return {old: beliefs[pk] for old, pk in chosen.items() if pk in beliefs}
+    return {old: facts[pk] for old, pk in chosen.items() if pk in facts}

@@ -9,15 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extraction.claims import (
-    Saying,
-    classify,
-    labels,
-    parser,
-    read_claims,
-    stated_claim,
-)
+from extraction.claims import labels
+from extraction.claims.reader import read_claims
+from extraction.claims.stated import stated_claim
+from extraction.claims.syntax.parsing import parser
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.quantities import quantity
+from extraction.fact_types import classify
 from extraction.segmentation import split
 from memory.claims.gazetteer import name_parts
 from memory.claims.timeline import Entry, lay_out
@@ -25,20 +23,20 @@ from memory.claims.timeline import Entry, lay_out
 JANUARY, JUNE = datetime(2026, 1, 12, 12, tzinfo=UTC), datetime(2026, 6, 9, 12, tzinfo=UTC)
 
 
-def sayings(text, speaker="", said_at=JUNE):
+def utterances(text, speaker="", said_at=JUNE):
     pieces = split(text)
     texts = tuple(piece.text for piece in pieces)
     return [
-        Saying(piece.text, piece.heading, piece.form, speaker, "owner", said_at, texts[:at])
+        Utterance(piece.text, piece.heading, piece.form, speaker, "owner", said_at, texts[:at])
         for at, piece in enumerate(pieces)
     ]
 
 
 def read(text, **voice):
-    return [claim for own in read_claims(sayings(text, **voice)) for claim in own]
+    return [claim for own in read_claims(utterances(text, **voice)) for claim in own]
 
 
-def gist(text, **voice):
+def triples(text, **voice):
     return [(c.subject, c.predicate, c.value) for c in read(text, **voice) if c.stance != "aside"]
 
 
@@ -98,7 +96,7 @@ def test_only_a_change_replaces(name, replaces):
     ],
 )
 def test_kinds_and_forms(text, kind, claim):
-    assert gist(text) == [claim]
+    assert triples(text) == [claim]
     assert read(text)[0].kind == kind
 
 
@@ -111,14 +109,14 @@ def test_each_clause_has_its_own_span():
 
 
 def test_i_is_the_speaker_or_whoever_is_quoted():
-    assert gist("I live in Ely.", speaker="Noor") == [("Noor", "home", "Ely")]
-    assert gist("Piet: I live in Ely.", speaker="Noor") == [("Piet", "home", "Ely")]
+    assert triples("I live in Ely.", speaker="Noor") == [("Noor", "home", "Ely")]
+    assert triples("Piet: I live in Ely.", speaker="Noor") == [("Piet", "home", "Ely")]
     assert read("I live in Ely.", speaker="user")[0].subject_key == "author:owner"
 
 
 def test_a_pronoun_resolves_only_when_there_is_one_person():
-    assert gist("Ann Lee called. She lives in Ely.") == [("Ann Lee", "home", "Ely")]
-    assert gist("Ann Lee called Bea. She lives in Ely.") == []
+    assert triples("Ann Lee called. She lives in Ely.") == [("Ann Lee", "home", "Ely")]
+    assert triples("Ann Lee called Bea. She lives in Ely.") == []
 
 
 @pytest.mark.parametrize(
@@ -154,9 +152,9 @@ def test_amounts_are_compared_by_size(one, same, other):
 
 
 def test_an_assistant_claims_only_what_it_changed():
-    assert gist("The Heron timeout is 30 seconds.", speaker="assistant") == []
+    assert triples("The Heron timeout is 30 seconds.", speaker="assistant") == []
     report = "I've raised the Heron timeout to 60 seconds."
-    assert gist(report, speaker="assistant") == [("Heron", "timeout", "60 seconds")]
+    assert triples(report, speaker="assistant") == [("Heron", "timeout", "60 seconds")]
 
 
 def test_code_claims_nothing():
@@ -164,9 +162,9 @@ def test_code_claims_nothing():
 
 
 def test_a_stated_claim_meets_one_that_was_read():
-    (saying,), (prose,) = sayings("A note."), read("Ann Lee works at Halden Inc.")
+    (utterance,), (prose,) = utterances("A note."), read("Ann Lee works at Halden Inc.")
     stated = stated_claim(
-        {"subject": "ann lee", "predicate": "works_at", "value": "Halden"}, saying
+        {"subject": "ann lee", "predicate": "works_at", "value": "Halden"}, utterance
     )
     assert (slot(stated), stated.value_key, stated.exclusive) == (slot(prose), "halden", True)
 
@@ -193,9 +191,9 @@ def test_fact_types(text, type):
 
 
 def test_a_sentence_that_trips_the_rules_spares_its_batch(monkeypatch):
-    monkeypatch.setattr(labels, "read_row", lambda saying: [][0])
+    monkeypatch.setattr(labels, "read_row", lambda utterance: [][0])
     with TestCase().assertLogs("extraction.claims", "ERROR"):
-        claims = gist("| A | B |\n|---|---|\n| 1 | 2 |\n\nAnn lives in Ely.")
+        claims = triples("| A | B |\n|---|---|\n| 1 | 2 |\n\nAnn lives in Ely.")
     assert claims == [("Ann", "home", "Ely")]
 
 
@@ -208,10 +206,10 @@ FRAGMENTS = (
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS.split("|")), min_size=1, max_size=9))
 def test_any_jumble_of_words_is_read_without_error(words):
-    (saying, *_) = sayings("A note.")
+    (utterance, *_) = utterances("A note.")
     text = " ".join(words).replace(" 's", "'s").replace(" :", ":")
     with TestCase().assertNoLogs("extraction.claims"):
-        (claims,) = read_claims([replace(saying, text=text)])
+        (claims,) = read_claims([replace(utterance, text=text)])
     for claim in claims:
         assert claim.predicate
         assert 0 <= claim.span[0] < claim.span[1] <= len(text)
@@ -230,4 +228,4 @@ def test_any_jumble_of_words_is_read_without_error(words):
     ],
 )
 def test_a_remark_claims_nothing(remark):
-    assert gist(remark, speaker="Ann") == []
+    assert triples(remark, speaker="Ann") == []

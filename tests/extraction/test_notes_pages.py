@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extraction.dedup_key import gist
+from extraction.dedup_key import dedup_key
 from extraction.notes import entries_of, with_entry, without
 
 DAY = date(2025, 2, 1)
@@ -82,4 +82,4 @@ def test_whatever_is_appended_is_one_entry_that_can_be_taken_out_again(page, con
     ],
 )
 def test_sentences_are_the_same_only_beyond_doubt(one, other, is_same):
-    assert (gist(one) is not None and gist(one) == gist(other)) == is_same
+    assert (dedup_key(one) is not None and dedup_key(one) == dedup_key(other)) == is_same

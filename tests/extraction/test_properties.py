@@ -10,7 +10,8 @@ from functools import partial
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extraction.claims import Saying, read_claims
+from extraction.claims.reader import read_claims
+from extraction.claims.utterance import Utterance
 from extraction.files import date_cells, delimited, encodings
 from extraction.segmentation import split
 from extraction.transcripts import read_transcript
@@ -111,7 +112,7 @@ def places(value):
     MOMENTS,
 )
 def test_a_claim_has_its_parts_and_lies_inside_its_text(text, form, said_at):
-    (claims,) = read_claims([Saying(text, "", form, "Ada", "", said_at)])
+    (claims,) = read_claims([Utterance(text, "", form, "Ada", "", said_at)])
     for claim in claims:
         assert all((claim.subject_key, claim.predicate, claim.value_key))
         assert 0 <= claim.span[0] < claim.span[1] <= len(text)

@@ -63,7 +63,7 @@ class Said:
         return min(self.until, self.invalid)
 
 
-def tell(caller, *sayings):
+def tell(caller, *batch):
     drafts = [
         Draft(
             content=f"Note {said.number}.",
@@ -71,7 +71,7 @@ def tell(caller, *sayings):
             thread=said.thread,
             trust_at_most=said.trust,
         )
-        for said in sayings
+        for said in batch
     ]
     facts = [stored.new_facts[0] for stored in store_drafts(caller.principal, drafts)]
     with writing(caller.principal) as write:
@@ -92,7 +92,7 @@ def tell(caller, *sayings):
                     span=(0, 4),
                 )
             ]
-            for fact, said in zip(facts, sayings, strict=True)
+            for fact, said in zip(facts, batch, strict=True)
         }
         recording.record(write, facts, statements)
         recompute_versions(write, statements)
@@ -210,7 +210,7 @@ def stamp(caller):
         return last_stamp(caller.principal)
 
 
-SAYINGS = st.builds(
+SAID = st.builds(
     Said,
     number=st.just(0),
     value=st.sampled_from("abc"),
@@ -240,18 +240,18 @@ class Story(RuleBasedStateMachine):
     def story(self):
         return [replace(said, subject="gate") if self.merged else said for said in self.told]
 
-    @rule(sayings=st.lists(SAYINGS, min_size=1, max_size=3))
-    def ingest_or_backfill(self, sayings):
-        sayings = [replace(said, number=len(self.told) + n) for n, said in enumerate(sayings)]
-        facts = tell(self.caller, *sayings)
+    @rule(batch=st.lists(SAID, min_size=1, max_size=3))
+    def ingest_or_backfill(self, batch):
+        batch = [replace(said, number=len(self.told) + n) for n, said in enumerate(batch)]
+        facts = tell(self.caller, *batch)
         self.facts += facts
         # Until their claims have been read, facts simply hold.
         unread = [
             Said(said.number, f"unread {said.number}", said.said_on, exclusive=False)
-            for said in sayings
+            for said in batch
         ]
         self.snapshots.append((facts[0].known_from, self.story() + unread))
-        self.told += sayings
+        self.told += batch
         self.snapshots.append((stamp(self.caller), self.story()))
 
     @precondition(lambda self: self.told)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from accounts.principal import Trust
-from extraction.claims import slots_asked
+from extraction.claims.asking import slots_asked
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from extraction.claims.findings import Finding
 from extraction.claims.frames import Fit
 from extraction.claims.readings import choices, events, measures, offices, plain, routines
-from extraction.claims.saying import Saying
+from extraction.claims.utterance import Utterance
 
-_READERS: dict[str, Callable[[Fit, Saying], list[Finding]]] = {
+_READERS: dict[str, Callable[[Fit, Utterance], list[Finding]]] = {
     "": plain.named_predicate,
     "destination": plain.destination,
     "other": plain.other,
@@ -30,5 +30,5 @@ _READERS: dict[str, Callable[[Fit, Saying], list[Finding]]] = {
 }
 
 
-def find(fit: Fit, saying: Saying) -> list[Finding]:
-    return _READERS[fit.frame.reader](fit, saying)
+def find(fit: Fit, said: Utterance) -> list[Finding]:
+    return _READERS[fit.frame.reader](fit, said)

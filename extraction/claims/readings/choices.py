@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from extraction.claims.findings import Finding, Holds, ending, qualified
 from extraction.claims.frames import Fit
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import is_name, is_person, phrase_key, singular, words
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.attributes import attribute_in, attribute_name
 from extraction.claims.vocabulary import DATA, PREDICATES, category, predicate
 
@@ -19,7 +19,7 @@ _FOUNDED = re.compile(r"(?:run on|be (?:built|written|powered)) ")
 _LOOSE_VERBS = words("go be live store keep move change drop remove deploy choose pick")
 
 
-def uses(fit: Fit, saying: Saying) -> list[Finding]:
+def uses(fit: Fit, said: Utterance) -> list[Finding]:
     subject, tool = fit.subject, fit.value
     kind = category(phrase_key(tool)) if _is_named(tool) or len(tool.split()) <= 2 else ""
     role = attribute_name(_BEFORE_A_ROLE.sub("", fit.parts.get("role", "")))
@@ -66,7 +66,7 @@ def _sounds_like_a_tool(fit: Fit) -> bool:
     return named or bool(fit.old) or (verb in ("use", "switch") and " " not in fit.value)
 
 
-def preference(fit: Fit, saying: Saying) -> list[Finding]:
+def preference(fit: Fit, said: Utterance) -> list[Finding]:
     """A preference is replaced by one among the same choices."""
     liked, other = (re.sub(r"^(?:to use|using|to) ", "", text) for text in (fit.value, fit.old))
     subject, key = fit.subject, phrase_key(liked)
@@ -85,7 +85,7 @@ def preference(fit: Fit, saying: Saying) -> list[Finding]:
     return qualified(findings, {"for": phrase_key(fit.tail)} if scoped else {})
 
 
-def feeling(fit: Fit, saying: Saying) -> list[Finding]:
+def feeling(fit: Fit, said: Utterance) -> list[Finding]:
     subject, value = fit.subject, fit.whole_value
     if not is_person(subject):
         return []

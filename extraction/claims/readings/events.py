@@ -5,8 +5,8 @@ from itertools import chain
 
 from extraction.claims.findings import Finding, ending, qualified
 from extraction.claims.frames import Fit
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import ASIDES, is_name, is_speaker, phrase_key
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.attribute_values import assigned, how_many, scheduled
 from extraction.claims.values.attributes import attribute_in, is_bygone, is_someone
 from extraction.claims.values.date_values import leading_date
@@ -18,8 +18,8 @@ _AFTER_A_STATUS = re.compile(rf"[(,]|{ASIDES}|by |with |pending|until|into|$")
 _ALSO_PREPOSITIONS = ("on", "off", "up", "down", "behind", "over", "working")
 
 
-def date(fit: Fit, saying: Saying) -> list[Finding]:
-    day, time, tail = leading_date(fit.value, saying.said_at)
+def date(fit: Fit, said: Utterance) -> list[Finding]:
+    day, time, tail = leading_date(fit.value, said.said_at)
     subject, verb = fit.subject, fit.clause.verb
     if not (day or time) or is_speaker(subject) or is_bygone(subject):
         return []
@@ -37,7 +37,7 @@ def date(fit: Fit, saying: Saying) -> list[Finding]:
     ):
         return []
     if attribute.name.endswith(("schedule", "time", "deadline", "date", "birthday")):
-        return assigned(attribute, f"{day} {time}".strip(), saying, holds)
+        return assigned(attribute, f"{day} {time}".strip(), said, holds)
     event = _EVENTS.get(verb, verb) if "event" in fit.frame.traits else ""
     due = "due" in fit.parts or event in ("end", "expiry")
     # "Moved to 4 May" does not say whether that is when the thing happens, or when it is due.
@@ -49,7 +49,7 @@ def date(fit: Fit, saying: Saying) -> list[Finding]:
     return findings
 
 
-def postponement(fit: Fit, saying: Saying) -> list[Finding]:
+def postponement(fit: Fit, said: Utterance) -> list[Finding]:
     """The old date no longer holds, though no new one is given."""
     if is_someone(fit.subject) and not is_name(fit.subject):
         return []
@@ -58,7 +58,7 @@ def postponement(fit: Fit, saying: Saying) -> list[Finding]:
     return [Finding(fit.subject, name, value, holds) for name in ("schedule", "deadline")] + status
 
 
-def status(fit: Fit, saying: Saying) -> list[Finding]:
+def status(fit: Fit, said: Utterance) -> list[Finding]:
     subject, value, verb = fit.subject, fit.value, fit.clause.verb
     if "verb" in fit.frame.traits:
         value = next(f for f in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed") if f in STATUSES)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from extraction.claims.findings import Finding, qualified, scoped
 from extraction.claims.frames import Fit
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import (
     ASIDES,
     PHRASE,
@@ -15,6 +14,7 @@ from extraction.claims.syntax.phrases import (
     phrase_key,
     singular,
 )
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.attribute_values import assigned, how_many, implied_by, is_definite
 from extraction.claims.values.attributes import (
     Attribute,
@@ -41,10 +41,10 @@ _SCOPE = re.compile(r"(?:[a-z]+ing|among|across|outside|between) ")  # "includin
 _SETTING_VERBS = re.compile(r"(?:change|set|update|rename)\b|be (?:changed|set|updated|renamed)")
 
 
-def attribute_value(fit: Fit, saying: Saying) -> list[Finding]:
+def attribute_value(fit: Fit, said: Utterance) -> list[Finding]:
     value, measured, tail = _take_value(fit)
     subject = fit.subject
-    attribute, qualifiers = of_period(subject, saying)
+    attribute, qualifiers = of_period(subject, said)
     if "attribute" in fit.parts:
         attribute = Attribute(subject, attribute_name(fit.parts["attribute"]))
     if not attribute.name or is_bygone(subject) or not _PHRASE.match(value):
@@ -54,13 +54,13 @@ def attribute_value(fit: Fit, saying: Saying) -> list[Finding]:
     told = implied_by(subject, value) if attribute.known or "attribute" not in fit.parts else None
     if told and attribute.name.endswith(told.predicate):
         value, told = told.value, None
-    if attribute.known and _suits(attribute, value, told, fit, saying):
+    if attribute.known and _suits(attribute, value, told, fit, said):
         vague = _is_vague(attribute, value) and "new " not in subject
-        findings = assigned(attribute, value, saying, "likely one" if vague else "one")
+        findings = assigned(attribute, value, said, "likely one" if vague else "one")
     elif told:
         findings = qualified(_told_by_value(told, fit), {"of": measured} if measured else {})
     else:
-        findings = [] if attribute.known else _unlisted(attribute, value, fit, saying)
+        findings = [] if attribute.known else _unlisted(attribute, value, fit, said)
     tail = f"{measured} {tail}" if _SCOPE.match(measured) else tail
     return scoped(qualified(findings, qualifiers), tail, fit.is_change)
 
@@ -89,7 +89,9 @@ def _take_value(fit: Fit) -> tuple[str, str, str]:
     return text[:end], "", text[end:].strip()
 
 
-def _suits(attribute: Attribute, value: str, told: Finding | None, fit: Fit, said: Saying) -> bool:
+def _suits(
+    attribute: Attribute, value: str, told: Finding | None, fit: Fit, said: Utterance
+) -> bool:
     """Tells "my car is a Fiat" from "my car is broken" and "my car is in the shop"."""
     name, definite = attribute.name, is_definite(value, said)
     entry = attribute.entry
@@ -135,9 +137,9 @@ def _told_by_value(told: Finding, fit: Fit) -> list[Finding]:
     return [replace(told, holds=how_many(subject))]
 
 
-def _unlisted(attribute: Attribute, value: str, fit: Fit, saying: Saying) -> list[Finding]:
+def _unlisted(attribute: Attribute, value: str, fit: Fit, said: Utterance) -> list[Finding]:
     """A noun that the vocabulary lacks has one value if that is a figure, or is said to change."""
-    definite, subject = is_definite(value, saying), fit.subject
+    definite, subject = is_definite(value, said), fit.subject
     human = is_speaker(subject) or has_word(attribute.name, "people")
     if human or attribute.is_shared or (is_person(subject) and is_name(subject)):
         return []
@@ -149,12 +151,10 @@ def _unlisted(attribute: Attribute, value: str, fit: Fit, saying: Saying) -> lis
     label = is_name(value) or re.fullmatch(r"\S*[_./\d]\S*", value)
     if not ((definite and (equated or fit.is_change)) or (label and (equated or sets))):
         return []
-    return assigned(
-        attribute, value, saying, "one" if definite and attribute.owner else "likely one"
-    )
+    return assigned(attribute, value, said, "one" if definite and attribute.owner else "likely one")
 
 
-def count(fit: Fit, saying: Saying) -> list[Finding]:
+def count(fit: Fit, said: Utterance) -> list[Finding]:
     text = re.sub(r"^(?:about|around|over|nearly|almost|only|roughly) ", "", fit.value)
     found, amount = _COUNTED.fullmatch(text), quantity(leading_amount(text))
     if not found or not amount or amount.dimension or not quantity(found[1]):
@@ -171,7 +171,7 @@ def count(fit: Fit, saying: Saying) -> list[Finding]:
     return scoped([finding], tail.strip(), fit.is_change)
 
 
-def payment(fit: Fit, saying: Saying) -> list[Finding]:
+def payment(fit: Fit, said: Utterance) -> list[Finding]:
     name = attribute_name(fit.parts["purpose"])
     if predicate(name).kind == "quantity":
         return [Finding(fit.subject, name, fit.value, "one")]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from extraction.claims.findings import Finding, Holds, ending
 from extraction.claims.frames import Fit
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import (
     NAME,
     can_act,
@@ -14,6 +13,7 @@ from extraction.claims.syntax.phrases import (
     is_speaker,
     phrase_key,
 )
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.attribute_values import assigned
 from extraction.claims.values.attributes import Attribute, attribute_in, attribute_name, is_bygone
 from extraction.claims.vocabulary import DATA, WORDS, predicate
@@ -25,7 +25,7 @@ _DOING = re.compile(r"\b[a-z]+ing (?:an?|the|my|our|his|her|some) ")
 _GRADES = WORDS["ranks"] | WORDS["departments"] | {"vice", "deputy"}
 
 
-def office(fit: Fit, saying: Saying) -> list[Finding]:
+def office(fit: Fit, said: Utterance) -> list[Finding]:
     phrase, who = fit.parts["office"], fit.parts.get("holder", fit.clause.subject)
     post = attribute_in(phrase)
     appoints = "holder" in fit.parts and fit.clause.verb not in ("be", "hand")
@@ -37,7 +37,7 @@ def office(fit: Fit, saying: Saying) -> list[Finding]:
     if not _HOLDER.fullmatch(who) or not _has_one_holder(post, phrase, who, fit):
         return []
     holds: Holds = "one" if post.owner else "likely one"
-    held = assigned(post, who, saying, "perhaps one" if " next " in fit.clause.rest else holds)[0]
+    held = assigned(post, who, said, "perhaps one" if " next " in fit.clause.rest else holds)[0]
     before = fit.clause.subject if "holder" in fit.parts and not appoints else fit.old
     if fit.frame.sort == "ends":
         return [replace(held, ends=True), *_vacated(post, who)]
@@ -78,16 +78,16 @@ def _has_one_holder(post: Attribute, phrase: str, who: str, fit: Fit) -> bool:
     return succeeds or titled or (" as " in rest and fit.is_change) or (definite and post.known)
 
 
-def holder(fit: Fit, saying: Saying) -> list[Finding]:
+def holder(fit: Fit, said: Utterance) -> list[Finding]:
     """The office is the subject: "the post of mayor of Ely passed to Ann"."""
     phrase = _POST.sub("", fit.subject)
     post = attribute_in(phrase)
     if phrase == fit.subject and not predicate(post.name).office:
         return []
-    return assigned(post, fit.value, saying, "one")
+    return assigned(post, fit.value, said, "one")
 
 
-def handover(fit: Fit, saying: Saying) -> list[Finding]:
+def handover(fit: Fit, said: Utterance) -> list[Finding]:
     """Whether the one before was said to own it or to lead it, it is no longer theirs."""
     subject = re.sub(
         r"(?i)^(?:the )?(?:(?:owner|leader)ship of|responsibility for) ", "", fit.subject

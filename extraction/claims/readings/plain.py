@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from extraction.claims.findings import Finding, Holds, ending, scoped
 from extraction.claims.frames import Fit
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import can_act, phrase_key
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.attributes import attribute_in, is_someone
 from extraction.claims.values.date_values import leading_date
 from extraction.claims.vocabulary import PREDICATES, STATUSES, WORDS, has_word, predicate
@@ -21,7 +21,7 @@ _PARTICIPLE = re.compile(r"[a-z]{3,}ed(?:$| (?:an?|the|some|my|our|to) )|(?:been
 _THIRD_PERSON = {"be": "is", "have": "has", "own": "has"}
 
 
-def named_predicate(fit: Fit, saying: Saying) -> list[Finding]:
+def named_predicate(fit: Fit, said: Utterance) -> list[Finding]:
     entry, subject = predicate(fit.frame.predicate), fit.subject
     if (entry.of_people or entry.name in ("title", "age")) and not is_someone(subject):
         return []
@@ -54,10 +54,10 @@ def _home(home: Finding) -> list[Finding]:
     return [replace(home, holds="likely one"), replace(home, predicate="country")]
 
 
-def destination(fit: Fit, saying: Saying) -> list[Finding]:
+def destination(fit: Fit, said: Utterance) -> list[Finding]:
     """People move to towns, but also to firms, schools, departments and tools."""
     subject, key = fit.subject, phrase_key(fit.value)
-    is_date = leading_date(fit.value, saying.said_at)[0]
+    is_date = leading_date(fit.value, said.said_at)[0]
     if is_date or key in STATUSES or re.search(r"\d| [a-z]$", key):
         return []
     if not is_someone(subject) or "subject" in fit.parts:
@@ -104,7 +104,7 @@ def _sort_of_place(key: str) -> str:
     return "school" if has_word(key, "schools") else "employer" * has_word(key, "organisations")
 
 
-def other(fit: Fit, saying: Saying) -> list[Finding]:
+def other(fit: Fit, said: Utterance) -> list[Finding]:
     name = f"{third_person(fit.clause.verb)} {fit.parts.get('preposition', '')}".strip()
     if _is_fragment(name, fit.whole_value):
         return []
@@ -119,7 +119,7 @@ def _is_fragment(name: str, value: str) -> bool:
     return bool(is_perfect or re.search(r"\byou(?:r|rs|rself)?\b", value))
 
 
-def giving_up(fit: Fit, saying: Saying) -> list[Finding]:
+def giving_up(fit: Fit, said: Utterance) -> list[Finding]:
     habits = ("drinks", "eats", "plays", "likes", "takes", "is on")
     return [found for name in habits for found in ending(fit.subject, name, fit.value)]
 

@@ -9,8 +9,8 @@ import re
 from extraction.claims.findings import Finding
 from extraction.claims.frames import Fit
 from extraction.claims.readings.plain import third_person
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import PREPOSITIONS, is_person, phrase_key
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.attribute_values import implied_by
 from extraction.claims.values.date_values import leading_routine
 from extraction.claims.values.quantities import leading_amount, quantity
@@ -20,7 +20,7 @@ _LONGEST_LEAD = 5  # words between the verb and the figure
 _ASIDE = re.compile(r"(?:, |\(|\b(?:instead|rather than|not|up from|down from|because)\b).*")
 
 
-def routine(fit: Fit, saying: Saying) -> list[Finding]:
+def routine(fit: Fit, said: Utterance) -> list[Finding]:
     if fit.clause.tense not in ("present", "begun"):
         return []
     words = _ASIDE.sub("", fit.value).split()
@@ -47,13 +47,13 @@ def _figure(text: str) -> tuple[str, str, str] | None:
     return None
 
 
-def dose(fit: Fit, saying: Saying) -> list[Finding]:
+def dose(fit: Fit, said: Utterance) -> list[Finding]:
     drug = fit.parts["drug"]
     amount = Finding(fit.subject, noun_key(f"{drug} dose"), fit.value, "likely one")
     return [amount, Finding(fit.subject, "takes", drug, "many")]
 
 
-def whereabouts(fit: Fit, saying: Saying) -> list[Finding]:
+def whereabouts(fit: Fit, said: Utterance) -> list[Finding]:
     """Where a thing is kept, or a group meets."""
     subject, verb = fit.subject, fit.clause.verb
     if "subject" not in fit.parts and is_person(subject) and verb != "be" and not _is_plural(fit):

@@ -2,7 +2,7 @@
 
 import re
 
-from extraction.claims.saying import Saying
+from extraction.claims.utterance import Utterance
 from memory.entities.names import name_key
 
 
@@ -99,18 +99,18 @@ def phrase_key(text: str) -> str:
     return " ".join(kept) or name_key(text)
 
 
-def self_key(saying: Saying) -> str:
-    return subject_key(saying.speaker, None) if saying.by_name else f"author:{saying.author}"
+def self_key(said: Utterance) -> str:
+    return subject_key(said.speaker, None) if said.by_name else f"author:{said.author}"
 
 
-def subject_key(subject: str, saying: Saying | None) -> str:
-    """Without a `saying`, no word stands for the speaker."""
+def subject_key(subject: str, said: Utterance | None) -> str:
+    """Without `said`, no word stands for the speaker."""
     tokens = phrase_key(subject).split() or [""]
     owner = []
-    if saying:
+    if said:
         owned = len(tokens) > 1 and (tokens[0] == "my" or "user's " in subject.casefold())
-        if subject.casefold() in _SELF or owned or (tokens[0] in _GROUP and saying.by_name):
-            owner, tokens = [self_key(saying)], tokens[1:]
+        if subject.casefold() in _SELF or owned or (tokens[0] in _GROUP and said.by_name):
+            owner, tokens = [self_key(said)], tokens[1:]
         elif tokens[0] in _GROUP:
             tokens = tokens[1:] or ["we"]
         if not owner and len(tokens) == 1 and tokens[0] in _OURSELVES:
@@ -124,9 +124,9 @@ def subject_key(subject: str, saying: Saying | None) -> str:
     return " ".join(owner + tokens)
 
 
-def shown_subject(subject: str, saying: Saying) -> str:
-    speaker = saying.speaker if saying.by_name else "the user"
-    if subject.casefold() in _SELF or (subject.casefold() in _GROUP and saying.by_name):
+def shown_subject(subject: str, said: Utterance) -> str:
+    speaker = said.speaker if said.by_name else "the user"
+    if subject.casefold() in _SELF or (subject.casefold() in _GROUP and said.by_name):
         return speaker
     first, _, rest = subject.partition(" ")
     if rest and first.casefold() == "my":

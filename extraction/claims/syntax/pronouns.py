@@ -2,8 +2,8 @@
 
 import re
 
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import NAME, is_person
+from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import has_word
 
 _PRONOUN = re.compile(r"(?:(?P<person>s?he)|his|her)\b", re.IGNORECASE)
@@ -18,11 +18,11 @@ _MET = re.compile(
 _NOT_A_NAME = re.compile(r"(?:The|An?|It|This|That|My|Our|We|They|There|Last|Then|But|In|On)\b")
 
 
-def resolve(subject: str, saying: Saying) -> str:
+def resolve(subject: str, said: Utterance) -> str:
     """The subject with a name in place of its pronoun. Empty if that could be several people."""
     if not (pronoun := _PRONOUN.match(subject)):
         return subject
-    name = _only_person(saying.before)
+    name = _only_person(said.before)
     return name and name + ("" if pronoun["person"] else "'s") + subject[pronoun.end() :]
 
 

@@ -3,8 +3,8 @@
 import re
 
 from extraction.claims.findings import Finding, Holds
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import is_name, is_person, is_speaker, phrase_key
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.attributes import Attribute, attribute_name
 from extraction.claims.values.date_values import leading_date
 from extraction.claims.values.quantities import quantity
@@ -52,11 +52,11 @@ def scheduled(subject: str, name: str, day: str, time: str, holds: Holds) -> lis
     return [Finding(subject, part, value, holds) for part, value in parts.items() if value]
 
 
-def assigned(attribute: Attribute, value: str, saying: Saying, holds: Holds) -> list[Finding]:
+def assigned(attribute: Attribute, value: str, said: Utterance, holds: Holds) -> list[Finding]:
     """The attribute has this value, however the two came together."""
     owner, name = attribute
     subject = owner or f"the {name}"
-    day, time, rest = leading_date(value, saying.said_at)
+    day, time, rest = leading_date(value, said.said_at)
     if owner and name.endswith(" date"):  # "Tern's release date" is when the Tern release is.
         subject, name = f"{'my' if owner == 'I' else owner} {name[:-5]}", "schedule"
     if name in ("schedule", "time", "deadline") and (day or time) and not rest:
@@ -96,9 +96,9 @@ def implied_by(subject: str, value: str) -> Finding | None:
     return None
 
 
-def is_definite(value: str, saying: Saying) -> bool:
+def is_definite(value: str, said: Utterance) -> bool:
     """Whether it is an amount, a date or an address, of which an attribute has only one."""
-    day, time, rest = leading_date(value, saying.said_at)
+    day, time, rest = leading_date(value, said.said_at)
     shaped = any(shape.fullmatch(value) for shape in (_EMAIL, _PHONE, _URL, _VERSION))
     return bool(
         shaped or quantity(value) or ((day or time) and not rest) or value in ("true", "false")

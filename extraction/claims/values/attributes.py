@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import (
     ARTICLES,
     NOT_NEWS,
@@ -13,6 +12,7 @@ from extraction.claims.syntax.phrases import (
     phrase_key,
 )
 from extraction.claims.syntax.timing import take_period
+from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import (
     NOUNS,
     PREDICATES,
@@ -114,7 +114,7 @@ def is_bygone(phrase: str) -> bool:
     return bool(_DATED.search(re.sub(r"last name|first name|next to", "", phrase)))
 
 
-def of_period(phrase: str, saying: Saying) -> tuple[Attribute, dict[str, str]]:
-    rest, qualifiers = take_period(phrase, saying.said_at)
+def of_period(phrase: str, said: Utterance) -> tuple[Attribute, dict[str, str]]:
+    rest, qualifiers = take_period(phrase, said.said_at)
     attribute = attribute_in(rest)
     return (attribute, qualifiers) if attribute.known else (attribute_in(phrase), {})

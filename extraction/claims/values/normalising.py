@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from extraction.claims.findings import Finding
-from extraction.claims.saying import Saying
 from extraction.claims.syntax.phrases import (
     is_name,
     phrase_key,
@@ -12,6 +11,7 @@ from extraction.claims.syntax.phrases import (
     shown_subject,
     subject_key,
 )
+from extraction.claims.utterance import Utterance
 from extraction.claims.values.date_values import date_key
 from extraction.claims.values.quantities import quantity
 from extraction.claims.vocabulary import DATA, STATUSES, predicate
@@ -22,7 +22,7 @@ _HEADS = ("person", "head", "user", "seat", "unit")
 _SAME_TOOL = {"postgresql": "postgres", "mongo": "mongodb", "golang": "go", "vscode": "vs code"}
 
 
-def statement(finding: Finding, saying: Saying, span: tuple[int, int]) -> Statement:
+def statement(finding: Finding, said: Utterance, span: tuple[int, int]) -> Statement:
     """It holds from `said_at`, and is unsure if its slot is only likely to have one value."""
     name, value, qualifiers = finding.predicate, finding.value, finding.qualifiers
     if name in ("home", "country", "address") and finding.subject.casefold() == "we":
@@ -33,9 +33,9 @@ def statement(finding: Finding, saying: Saying, span: tuple[int, int]) -> Statem
         qualifiers = qualifiers | ({"per": amount.per} if amount.per not in ("", "month") else {})
         amount = amount._replace(per="")
     if value.casefold() in ("i", "me"):
-        value, key = shown_subject(value, saying), self_key(saying)
+        value, key = shown_subject(value, said), self_key(said)
     else:
-        key = amount.key if amount else _value_key(name, value, saying)
+        key = amount.key if amount else _value_key(name, value, said)
     kind = ClaimKind(predicate(name).kind)
     if kind == ClaimKind.ATTRIBUTE:
         related = is_name(value) and (finding.holds == "many" or name in DATA["categories"])
@@ -43,8 +43,8 @@ def statement(finding: Finding, saying: Saying, span: tuple[int, int]) -> Statem
     unsure = Stance.UNSURE if finding.holds in ("likely one", "perhaps one") else Stance.HOLDS
     return Statement(
         kind=kind,
-        subject=shown_subject(finding.subject, saying),
-        subject_key=subject_key(finding.subject, saying),
+        subject=shown_subject(finding.subject, said),
+        subject_key=subject_key(finding.subject, said),
         predicate=name,
         qualifiers=qualifiers,
         value=value,
@@ -55,7 +55,7 @@ def statement(finding: Finding, saying: Saying, span: tuple[int, int]) -> Statem
     )
 
 
-def _value_key(name: str, value: str, saying: Saying) -> str:
+def _value_key(name: str, value: str, said: Utterance) -> str:
     if name == "status":
         return STATUSES.get(value.casefold()) or phrase_key(value)
     if name.endswith("phone number") and (digits := re.sub(r"\D", "", value)):
@@ -63,7 +63,7 @@ def _value_key(name: str, value: str, saying: Saying) -> str:
     if name.endswith("version"):
         return re.sub(r"^(?:version |v(?=\d))|(?:\.0)+$", "", phrase_key(value))
     if name.endswith(("schedule", "deadline", "time", "date", "birthday")):
-        return date_key(value, saying.said_at) or phrase_key(value)
+        return date_key(value, said.said_at) or phrase_key(value)
     key = phrase_key(value)
     return (
         gazetteer.usual_name(key)

@@ -13,8 +13,7 @@ from accounts.principal import Principal
 from extraction import entity_linking
 from extraction.changes.classifying import tagger
 from extraction.changes.judging import judge
-from extraction.claims import parser
-from extraction.claims.syntax.parsing import parser_files
+from extraction.claims.syntax.parsing import parser, parser_files
 from memory.clock import writing
 from memory.erasure.lock import between_erasures
 from memoryproject.models import Job

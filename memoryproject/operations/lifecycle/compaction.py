@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from accounts.principal import Principal, Trust
 from accounts.scope import tenant_scope
-from extraction.dedup_key import gist
+from extraction.dedup_key import dedup_key
 from memory import duplicates
 from memory.clock import writing
 from memory.models import Fold, Form, Observation
@@ -76,7 +76,7 @@ class _Note:
     pk: int
     fact_id: str
     text: str
-    gist: str
+    dedup_key: str
     trust: int
     since: datetime
     context: _Context
@@ -140,7 +140,7 @@ def _notes(actor: Principal, project: str) -> Iterator[_Note]:
         *("fact__episode__author", "fact__heading"),
     )
     for pk, fact_id, text, trust, since, own_project, tags, author, heading in rows:
-        if said := gist(text):
+        if said := dedup_key(text):
             context = _Context(own_project, tuple(tags), author, heading)
             yield _Note(pk, fact_id, text, said, trust, since, context)
 
@@ -149,7 +149,7 @@ def _repeats(notes: list[_Note], actor: Principal) -> list[tuple[_Note, list[_No
     """The most trusted of each is kept, and of those the newest."""
     alike: dict[tuple[_Context, str], list[_Note]] = defaultdict(list)
     for note in sorted(notes, key=lambda note: -note.trust):
-        alike[note.context, note.gist].append(note)
+        alike[note.context, note.dedup_key].append(note)
     groups = ((kept, [n for n in rest if n.trust <= actor.trust]) for kept, *rest in alike.values())
     return [(kept, others) for kept, others in groups if others]
 

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from extraction.dedup_key import gist
+from extraction.dedup_key import dedup_key
 from extraction.files import vault_folder
 from extraction.notes import with_item
 from extraction.segmentation import split
@@ -109,7 +109,7 @@ def _candidates(vault: Vault, first_day: date) -> Iterator[_Candidate]:
     filters = filters_on(vault.actor, vault.project)
     believed = catalogue.versions(filters)
     long_term = believed.filter(fact__episode__in=vault.revisions(vault_folder.LONG_TERM))
-    stored = [(gist(t), by) for t, by in long_term.values_list("fact__text", "superseded_by")]
+    stored = [(dedup_key(t), by) for t, by in long_term.values_list("fact__text", "superseded_by")]
     # The page may also say what the store no longer has. What was superseded may be news again.
     promoted = set(_written(vault)) - {said for said, _ in stored}
     promoted |= {said for said, successor in stored if not successor}
@@ -126,7 +126,7 @@ def _candidates(vault: Vault, first_day: date) -> Iterator[_Candidate]:
         fact = version.fact
         path = vault.path_of(fact.episode.source.thread)
         text = f"{fact.heading}: {fact.text}" if fact.heading else fact.text
-        day, said = vault_folder.day_of(path), gist(fact.text) and gist(text)
+        day, said = vault_folder.day_of(path), dedup_key(fact.text) and dedup_key(text)
         if not day or day < first_day or not said or said in promoted:
             continue
         days[said].add(day)
@@ -145,9 +145,9 @@ def _candidates(vault: Vault, first_day: date) -> Iterator[_Candidate]:
 
 
 def _written(vault: Vault) -> Iterator[str | None]:
-    """The gist of each sentence in MEMORY.md."""
+    """The `dedup_key` of each sentence in MEMORY.md."""
     for _, page in pages.readable(vault, [vault_folder.LONG_TERM]):
-        yield from (gist(piece.text) for piece in split(redact(page.text)))
+        yield from (dedup_key(piece.text) for piece in split(redact(page.text)))
 
 
 def _unerased(vault: Vault, candidates: list[_Candidate]) -> list[_Candidate]:

@@ -11,7 +11,7 @@ from typing import Any
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction.changes.classifying import tagger
-from extraction.claims import slots_asked
+from extraction.claims.asking import slots_asked
 from extraction.learned.inputs import Turn
 from extraction.learned.reader import Reader
 from memory.redaction import redact

@@ -7,7 +7,7 @@ from memory.models import Form
 
 
 @dataclass(frozen=True)
-class Saying:
+class Utterance:
     text: str
     heading: str
     form: Form

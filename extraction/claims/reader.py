@@ -1,4 +1,4 @@
-"""Reads what facts claim: from prose, from `key: value` lines and table rows, and as stated."""
+"""Reads what facts claim: from prose, from `key: value` lines and from table rows."""
 
 import logging
 import re
@@ -7,16 +7,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 from extraction.claims import compounds, labels, sentences
-from extraction.claims.asking import slots_asked
-from extraction.claims.saying import Saying
-from extraction.claims.stated import stated_claim
 from extraction.claims.syntax.parsing import parser
+from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import WORDS
-from extraction.fact_types import classify
 from memory.claims.statements import Statement
 from memory.models import Form
-
-__all__ = ["Saying", "classify", "parser", "read_claims", "slots_asked", "stated_claim"]
 
 logger = logging.getLogger(__name__)
 Read = TypeVar("Read")
@@ -28,12 +23,12 @@ _REPORTS_CHANGE = re.compile(
 _SPEAKER = re.compile(r"([A-Z][a-z]+(?: [A-Z][a-z]+)?): (?=I\b|My )")
 
 
-def read_claims(sayings: Sequence[Saying]) -> list[list[Statement]]:
-    """The claims of each saying. Raises ModelUnavailable if one needs the parser, and it fails."""
+def read_claims(utterances: Sequence[Utterance]) -> list[list[Statement]]:
+    """The claims of each. Raises ModelUnavailable if one needs the parser, and it fails."""
     claims: list[list[Statement]] = []
     compound: dict[int, sentences.Sentence] = {}
-    for index, saying in enumerate(sayings):
-        read = _or_nothing(_read_unparsed, saying)
+    for index, said in enumerate(utterances):
+        read = _or_nothing(_read_unparsed, said)
         if isinstance(read, sentences.Sentence):
             compound[index] = read
         claims.append(read if isinstance(read, list) else [])
@@ -53,29 +48,29 @@ def _or_nothing(read: Callable[..., Read], *given: object) -> Read | list[Statem
         return []
 
 
-def _as_quoted(saying: Saying) -> Saying | None:
+def _as_quoted(said: Utterance) -> Utterance | None:
     """In a pasted line such as "Ann: I live in Bruges", the "I" is Ann."""
-    found = _SPEAKER.match(saying.text)
+    found = _SPEAKER.match(said.text)
     if not found or found[1].casefold() in WORDS["openers"]:
         return None
-    speaker = saying.speaker if found[1] == "Me" else found[1]
-    return replace(saying, speaker=speaker, text=" " * found.end() + saying.text[found.end() :])
+    speaker = said.speaker if found[1] == "Me" else found[1]
+    return replace(said, speaker=speaker, text=" " * found.end() + said.text[found.end() :])
 
 
-def _read_unparsed(saying: Saying) -> list[Statement] | sentences.Sentence:
-    """The saying's claims, or its sentence if that has to be parsed first."""
-    if saying.form == Form.CODE:
+def _read_unparsed(said: Utterance) -> list[Statement] | sentences.Sentence:
+    """The utterance's claims, or its sentence if that has to be parsed first."""
+    if said.form == Form.CODE:
         return []
-    if saying.by_assistant:
-        if saying.form == Form.ROW or not _REPORTS_CHANGE.search(saying.text):
+    if said.by_assistant:
+        if said.form == Form.ROW or not _REPORTS_CHANGE.search(said.text):
             return []
-    elif saying.form == Form.ROW:
-        return labels.read_row(saying)
-    elif quoted := _as_quoted(saying):
+    elif said.form == Form.ROW:
+        return labels.read_row(said)
+    elif quoted := _as_quoted(said):
         return _read_unparsed(quoted)
-    elif (labelled := labels.read_line(saying)) is not None:
+    elif (labelled := labels.read_line(said)) is not None:
         return labelled
-    if not (whole := sentences.sentence(saying)):
+    if not (whole := sentences.sentence(said)):
         return []
     claims = sentences.read_unparsed(whole)
     return whole if claims is None else claims
