@@ -16,7 +16,8 @@ from torch.nn import functional
 
 from extraction.learned.inputs import Inputs
 from extraction.learned.network import unpack
-from extraction.learned.tagger import KINDS, TOPIC_WIDTH
+from extraction.learned.tagger import KINDS
+from memory.topics import WIDTH as TOPIC_WIDTH
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 DROPOUT = 0.1 if DEVICE == "cuda" else 0  # On a processor it is slow, and the epochs are few.

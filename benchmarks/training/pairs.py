@@ -22,8 +22,9 @@ from benchmarks.training.examples import (
     relations_in,
 )
 from extraction.learned.inputs import Sentence
-from extraction.learned.tagger import Tagger, topics
+from extraction.learned.tagger import Tagger
 from memory.kinds import LASTING, NEWS, Kind
+from memory.topics import unit_rows
 
 Pair = tuple[Sentence, Sentence]
 Embed = Callable[[Sequence[str]], Tensor]
@@ -81,7 +82,7 @@ def candidates(
 ) -> Iterator[tuple[tuple[Said, Said], float]]:
     """Much as `extraction.changes.pairing` chooses them, with their cosines."""
     tags = [tag for message in history.messages for tag in tagger.tag(message.turn)]
-    said, vectors = history.said, topics([tag.topic for tag in tags])
+    said, vectors = history.said, unit_rows([tag.topic for tag in tags])
     cosines = vectors @ vectors.T * np.array([tag.lasting >= 0.3 for tag in tags])
     start = 0
     for message in history.messages:

@@ -16,6 +16,7 @@ from extraction.voices import is_document
 from memory import ids, plans
 from memory.kinds import Kind
 from memory.models import Classification, Fact, Form, Observation
+from memory.speakers import is_reply
 from retrieval.language import is_foreign
 from retrieval.lazy_model import LazyModel
 
@@ -79,10 +80,10 @@ def _is_talk(fact: Fact) -> bool:
 
 
 def _turn(facts: list[Fact], before: str) -> Turn:
-    """What an assistant stores outside any conversation is a note, not a reply."""
     episode = facts[0].episode
-    is_reply = episode.speaker.casefold() == "assistant" and bool(episode.source.thread)
-    return Turn([fact.text for fact in facts], is_reply, before)
+    return Turn(
+        [fact.text for fact in facts], is_reply(episode.speaker, episode.source.thread), before
+    )
 
 
 def _with_reach(tag: Tag, text: str) -> Tag:

@@ -16,6 +16,7 @@ from extraction.voices import voice_of
 from memory.judgements.rivals import sharing_a_slot
 from memory.kinds import Kind
 from memory.models import ClaimVersion, Fact, Judgement
+from memory.speakers import is_named
 
 MAX_PAIRS = 3  # that a sentence makes with earlier ones
 _FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
@@ -37,7 +38,7 @@ class Said:
     def person(self) -> str:
         """A user and their assistant speak of the same things, and of the same person."""
         speaker, author = voice_of(self.fact)
-        return author if speaker.casefold() in ("", "user", "assistant") else speaker.casefold()
+        return speaker.casefold() if is_named(speaker) else author
 
     @property
     def is_personal(self) -> bool:

@@ -1,6 +1,5 @@
 """Finds the stored sentences that are on a new one's topic."""
 
-from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -8,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from extraction.learned.tagger import topics
 from memory.models import Classification
+from memory.topics import from_stored
 
 MIN_COSINE = 0.22
 MAX_BEHIND = 0.15
@@ -39,7 +38,7 @@ class Scope:
         classified = Classification.objects.filter(scope=scope).exclude(topic="").order_by("pk")
         rows = list(classified.values_list("fact_id", "topic", "may_last", "said_at"))
         self._facts = [row[0] for row in rows]
-        self._topics = topics([b64decode(row[1]) for row in rows])
+        self._topics = from_stored(row[1] for row in rows)
         self._may_last = np.array([row[2] for row in rows], bool)
         self._said_at = np.array([row[3].timestamp() for row in rows])
 

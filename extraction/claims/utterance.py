@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memory.models import Form
+from memory.speakers import is_assistant, is_named
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class Utterance:
 
     @property
     def by_assistant(self) -> bool:
-        return self.speaker.casefold() == "assistant"
+        return is_assistant(self.speaker)
 
     @property
     def by_name(self) -> bool:
-        return self.speaker.casefold() not in ("", "user", "assistant")
+        return is_named(self.speaker)

@@ -103,8 +103,3 @@ class Piece:
     heading: str = ""
     form: Form = Form.SENTENCE
     is_listed: bool = False
-
-
-def speaks_as_author(speaker: str) -> bool:
-    """Whether "I" in this speaker's words is the person behind the key."""
-    return speaker.casefold() in ("", "user")

@@ -16,7 +16,8 @@ from memory.clock import Write
 from memory.erasure import tombstones
 from memory.models import Episode, Fact, Source
 from memory.sources import namesakes
-from memory.sources.drafts import Draft, Piece, speaks_as_author
+from memory.sources.drafts import Draft, Piece
+from memory.speakers import speaks_as_author
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """The sentences that a briefing chooses from: a fixed number of each kind, however many exist."""
 
-from base64 import b64decode
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from accounts import prepared
 from accounts.principal import EVERYWHERE, Trust
+from memory import speakers, topics
 from memory.kinds import Kind
 from memory.models import Mark
 from retrieval.filters import Filters
@@ -59,7 +59,7 @@ class Candidate:
 
     @property
     def is_reply(self) -> bool:
-        return self.speaker == "assistant" and bool(self.thread)
+        return speakers.is_reply(self.speaker, self.thread)
 
     @property
     def is_external(self) -> bool:
@@ -79,15 +79,7 @@ class Candidate:
 
 def topics_of(candidates: Sequence[Candidate]) -> NDArray[np.float32]:
     """A unit vector for each, or zeros for one that has no topic."""
-    return unit_rows([b64decode(candidate.topic) for candidate in candidates])
-
-
-def unit_rows(topics: Sequence[bytes]) -> NDArray[np.float32]:
-    width = max(map(len, topics), default=0) or 1
-    levels = np.frombuffer(b"".join(topic.ljust(width, b"\0") for topic in topics), np.int8)
-    rows = levels.reshape(-1, width).astype(np.float32)
-    unit: NDArray[np.float32] = rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1)
-    return unit
+    return topics.from_stored(candidate.topic for candidate in candidates)
 
 
 def latest(filters: Filters, kinds: Collection[Kind] = LATEST) -> list[Candidate]:

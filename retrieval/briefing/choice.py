@@ -10,6 +10,7 @@ import numpy as np
 
 from memory import plans
 from memory.kinds import Kind
+from memory.speakers import is_named
 from retrieval.briefing.candidates import Candidate, topics_of
 from retrieval.language import is_foreign
 
@@ -207,8 +208,7 @@ def _have_one_subject(one: Candidate, other: Candidate) -> bool:
     """Two people's homes are on one topic, and both hold."""
     if Kind.PROFILE not in (one.kind, other.kind):
         return True
-    unnamed = ("", "user", "assistant")
-    return len({c.author if c.speaker in unnamed else c.speaker for c in (one, other)}) == 1
+    return len({c.speaker if is_named(c.speaker) else c.author for c in (one, other)}) == 1
 
 
 def _is_echo(earlier: Candidate, later: Candidate) -> bool:

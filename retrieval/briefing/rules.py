@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from math import inf
 
-from retrieval.briefing.candidates import topics_of, unit_rows
+from memory.topics import unit_rows
+from retrieval.briefing.candidates import topics_of
 from retrieval.briefing.choice import Entry
 from retrieval.index.terms import terms_of
 

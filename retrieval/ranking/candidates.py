@@ -15,6 +15,7 @@ from django.db import connection
 
 from accounts import prepared
 from memory.dates import Period
+from memory.topics import WIDTH as TOPIC_WIDTH
 from retrieval.embedders.query_embedding import Meaning, Probe
 from retrieval.filters import Filters
 from retrieval.index import postings, vector_index
@@ -22,7 +23,7 @@ from retrieval.index.terms import term_id
 from retrieval.question import Question
 from retrieval.ranking import bm25
 from retrieval.ranking.bm25 import WordMatches
-from retrieval.ranking.sentences import KINDS, TOPIC_WIDTH
+from retrieval.ranking.sentences import KINDS
 
 # The cosine of unrelated texts, which stands in for what a small memory cannot show.
 USUAL_COSINE, USUAL_SPREAD, USUAL_WEIGHT = 0.1, 0.1, 20

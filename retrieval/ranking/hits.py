@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from memory.models import Form, Status
+from memory.speakers import is_assistant
 from retrieval.embedders import Vectors
 from retrieval.facts import FactView
 from retrieval.index.terms import terms_in, terms_of_file
@@ -13,7 +14,6 @@ from retrieval.ranking.candidates import Candidate
 from retrieval.ranking.excerpts import excerpt_of, says_something
 from retrieval.ranking.scoring import Ranked
 from retrieval.ranking.sentences import Sentences
-from retrieval.ranking.threads import is_assistant
 
 # In characters.
 LONGEST_EXCERPT, LONGEST_SECTION, LONGEST_REPLY, LONGEST_ASK = 600, 1100, 450, 250

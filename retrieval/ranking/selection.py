@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memory.kinds import LASTING, Kind
+from memory.speakers import is_assistant
 from retrieval.question import Question
 from retrieval.ranking.hits import Hit
-from retrieval.ranking.threads import is_assistant
 
 # A hit loses this, times the square of how many better ones its source has, up to so many.
 CROWDING, CROWD = 0.2, 4

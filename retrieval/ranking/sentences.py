@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from memory import topics
 from memory.kinds import Kind
-from retrieval.embedders import Vectors, unit
+from retrieval.embedders import Vectors
 
 KINDS = list(Kind)
-TOPIC_WIDTH = 128
 SHARPNESS = 8
 USUAL_NEARNESS = 0.25  # It stands in for a sentence that has no topic.
-SENTENCE = np.dtype([("fact", ">i8"), ("kind", ">i2"), ("topic", "i1", TOPIC_WIDTH)])
+SENTENCE = np.dtype([("fact", ">i8"), ("kind", ">i2"), ("topic", "i1", topics.WIDTH)])
 
 
 class Sentences:
@@ -25,12 +25,11 @@ class Sentences:
         self._counts = np.array([len(each) // SENTENCE.itemsize for each in packed])
         self._owners = np.repeat(np.arange(len(packed)), self._counts)
         self.kinds = rows["kind"]
-        self._topics = unit(rows["topic"].astype(np.float32))
+        self._topics = topics.from_levels(rows["topic"])
         self.have_topics = self._topics.any(axis=1)
         known = np.flatnonzero(self.have_topics)
         self._rows = dict(zip(rows["fact"][known].tolist(), known.tolist(), strict=True))
-        topic = np.frombuffer(asked, np.int8) if asked else np.zeros(TOPIC_WIDTH)
-        self.nearness = (self._topics @ unit(topic[None].astype(np.float32))[0]).astype(np.float64)
+        self.nearness = (self._topics @ topics.unit_rows([asked])[0]).astype(np.float64)
 
     @property
     def are_read(self) -> NDArray[np.bool_]:

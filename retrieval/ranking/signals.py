@@ -3,13 +3,14 @@
 import numpy as np
 
 from memory.kinds import Kind
+from memory.speakers import is_assistant
 from retrieval.index.terms import term_id, terms_of
 from retrieval.index.traits import Trait
 from retrieval.question import Question
 from retrieval.ranking.bm25 import Scores
 from retrieval.ranking.candidates import Pool
 from retrieval.ranking.sentences import Sentences
-from retrieval.ranking.threads import Flags, Threads, is_assistant
+from retrieval.ranking.threads import Flags, Threads
 from retrieval.ranking.timeliness import TOLD_WITHIN
 
 # Below this cosine, a passage that shares no word with the question has nothing to do with it.

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.speakers import is_assistant
 from retrieval.index.traits import Trait
 from retrieval.ranking.bm25 import Scores
 from retrieval.ranking.candidates import Candidate
@@ -14,10 +15,6 @@ from retrieval.ranking.candidates import Candidate
 Flags = NDArray[np.bool_]
 
 ANSWERED_WITHIN = timedelta(days=1)
-
-
-def is_assistant(speaker: str) -> bool:
-    return speaker.casefold() == "assistant"
 
 
 class Threads:

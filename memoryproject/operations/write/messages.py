@@ -7,8 +7,9 @@ from datetime import timedelta
 
 from accounts.principal import Principal
 from memory import ids
-from memory.sources.drafts import Draft, speaks_as_author
+from memory.sources.drafts import Draft
 from memory.sources.episodes import Stored
+from memory.speakers import speaks_as_author
 from memoryproject.operations.framework.arguments import Arguments, Label, Moment, Text
 from memoryproject.operations.write.repeats import Repeats
 from memoryproject.operations.write.storing import store_drafts
