@@ -1,7 +1,8 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
+from django.db.models.signals import post_migrate
 
-from accounts import timeouts
+from accounts import planning, timeouts
 
 
 class AccountsConfig(AppConfig):
@@ -9,3 +10,4 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(timeouts.install)
+        post_migrate.connect(planning.assume_tenant_share, sender=self)

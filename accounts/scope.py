@@ -29,7 +29,12 @@ def tenant_scope(tenant_id: int) -> Iterator[None]:
             # Local to the transaction, so that a pooled connection carries no tenant onwards.
             with connection.cursor() as cursor:
                 setting = "" if tenant_id == NOBODY else str(tenant_id)
-                cursor.execute("SELECT set_config('memory.tenant', %s, true)", [setting])
+                # A sequential scan reads every tenant's rows, however few this one has.
+                cursor.execute(
+                    "SELECT set_config('memory.tenant', %s, true),"
+                    " set_config('enable_seqscan', 'off', true)",
+                    [setting],
+                )
             yield
     finally:
         _entered.reset(token)

@@ -3,11 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Greatest
 
 from memory.judgements.rule import Rival
-from memory.models import ClaimVersion, Invalidation, Judgement, Proposal, standing_invalidations
+from memory.models import (
+    ClaimVersion,
+    Fact,
+    Invalidation,
+    Judgement,
+    Proposal,
+    standing_invalidations,
+)
 
 Pair = tuple[int, int]  # the earlier fact, and the later
 
@@ -52,12 +59,14 @@ def rivals_of(fact_ids: Collection[int]) -> dict[int, list[Rival]]:
         fact__versions__known_to=None,
         t_invalid__lte=Greatest("fact__episode__t_ref", "fact__versions__valid_from"),
     )
+    # Subqueries, because joins from both ends of a pair tempt the planner to cross them.
+    earlier, later = (Fact.objects.filter(pk=OuterRef(end)) for end in ("earlier", "later"))
     rows = list(
         standing(Judgement.objects.filter(earlier__in=fact_ids)).values(
             *("earlier", "later", "outcome", "authority", "score", "trust"),
-            name=F("later__public_id"),
-            said_at=F("later__episode__t_ref"),
-            earlier_trust=F("earlier__episode__source__trust"),
+            name=Subquery(later.values("public_id")),
+            said_at=Subquery(later.values("episode__t_ref")),
+            earlier_trust=Subquery(earlier.values("episode__source__trust")),
             was_never_true=Exists(from_the_start),
             is_retracted=Exists(endings),
         )
