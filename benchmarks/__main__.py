@@ -1,4 +1,4 @@
-"""`python -m benchmarks quality|speed|scale|users FILE`, from the project's root."""
+"""`python -m benchmarks quality|speed|size|scale|users FILE`, from the project's root."""
 
 import argparse
 from pathlib import Path
@@ -8,6 +8,7 @@ from benchmarks.end_users import end_users
 from benchmarks.harness import report
 from benchmarks.harness.corpora import read_corpora, read_text
 from benchmarks.scale import scale
+from benchmarks.size import size
 
 
 def count(text: str) -> int:
@@ -28,9 +29,11 @@ def build_parser() -> argparse.ArgumentParser:
     quality = runs.add_parser("quality", help="Recall and its latency.")
     speed = runs.add_parser("speed", help="Those, and the floor, import, start-up and memory.")
     growth = runs.add_parser("scale", help="One tenant as it grows.")
-    for run in (quality, speed):
+    disk = runs.add_parser("size", help="What is stored for each byte of chat.")
+    for run in (quality, speed, disk):
         run.add_argument("file", type=existing, help="LoCoMo's or LongMemEval's JSON; may be .gz.")
         run.add_argument("--first", type=count, metavar="N", help="Only the first N conversations.")
+    for run in (quality, speed):
         run.add_argument("--rerank", action="store_true", help="Also measure rerank=true.")
         run.add_argument("--mem0", type=existing, metavar="PYTHON", help="A Python with mem0ai.")
     crowd = runs.add_parser("users", help="One end user, alone and among many.")
@@ -47,6 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
 def main() -> None:
     parser = build_parser()
     given = parser.parse_args()
+    if given.run == "size":
+        print(size(read_corpora(given.file)[: given.first]))
+        return
     name = given.file.name.partition(".")[0]
     stem = given.out / f"{given.run}-{name}"
     if given.run in ("scale", "users"):

@@ -34,7 +34,7 @@ def measure(slug: str, queries: list[str]) -> list[float]:
         for query in queries:
             started = time.perf_counter()
             cursor.execute(
-                "SELECT string_agg(int8send(passage_id), '') FROM retrieval_posting"
+                "SELECT string_agg(postings, '') FROM retrieval_postingblock"
                 " WHERE tenant_id = %s AND term = ANY(%s::bigint[])",
                 [tenant_id, [term_id(term) for term in terms_of(query)]],
             )

@@ -15,7 +15,7 @@ DERIVED = {
     "memory.Clustering",
     "retrieval.IndexSize",
     "retrieval.Passage",
-    "retrieval.Posting",
+    "retrieval.PostingBlock",
     "retrieval.Space",
     "retrieval.Vector",
 }

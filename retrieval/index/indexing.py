@@ -1,6 +1,6 @@
 """Groups new facts into passages, and makes them findable by their words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
@@ -9,9 +9,9 @@ from django.db import connection
 from memory.bulk import BATCH
 from memory.clock import Write
 from memory.models import Episode, Fact
+from retrieval.index import blocks
 from retrieval.index.terms import term_id, terms_in, terms_of_file
 from retrieval.index.traits import traits_of
-from retrieval.index.unindexing import drop_postings
 from retrieval.models import Passage
 
 LONGEST_PASSAGE = 1000
@@ -30,7 +30,9 @@ def index(write: Write, facts: Sequence[Fact]) -> list[Passage]:
         passages.append(_passage(episode, run, last_place[episode.thread_key]))
     Passage.objects.bulk_create(passages, batch_size=BATCH)
     for at in range(0, len(runs), BATCH):
-        terms += _post(write, passages[at : at + BATCH], runs[at : at + BATCH])
+        lists, size = _postings(passages[at : at + BATCH], runs[at : at + BATCH])
+        blocks.append(write.actor.tenant_id, lists)
+        terms += size
     _grow(write, passages=len(passages), threads=new_threads, terms=terms)
     return passages
 
@@ -44,8 +46,10 @@ def reindex(write: Write, passage_ids: Collection[int]) -> None:
     for passage, run in zip(passages, runs, strict=True):
         passage.traits = traits_of(" ".join(fact.text for fact in run)).value
     Passage.objects.bulk_update(passages, ["traits"])
-    dropped = drop_postings(write, passage_ids)
-    _grow(write, passages=0, threads=0, terms=_post(write, passages, runs) - dropped)
+    dropped = blocks.remove(write.actor.tenant_id, passage_ids)
+    lists, size = _postings(passages, runs)
+    blocks.merge(write.actor.tenant_id, lists)
+    _grow(write, passages=0, threads=0, terms=size - dropped)
 
 
 def terms_of_passage(speaker: str, path: str, facts: Sequence[Fact]) -> list[str]:
@@ -106,29 +110,17 @@ def _last_places(write: Write, thread_keys: set[int]) -> dict[int, int]:
         return dict(cursor.fetchall())
 
 
-def _post(write: Write, passages: Sequence[Passage], runs: Sequence[list[Fact]]) -> int:
-    """Stores the passages' postings, and returns how many terms they hold."""
-    rows, total = [], 0
+def _postings(passages: Sequence[Passage], runs: Sequence[list[Fact]]) -> tuple[blocks.Lists, int]:
+    """With how many terms the passages hold."""
+    lists, total = defaultdict(list), 0
     for passage, run in zip(passages, runs, strict=True):
         terms = terms_of_passage(passage.speaker, _file_of(passage.episode), run)
         total += len(terms)
-        rows += [
-            (term_id(term), passage.pk, passage.thread_key, count, len(terms))
-            for term, count in Counter(terms).items()
-        ]
-    if rows:
-        # COPY is refused under row-level security; arrays are the next fastest way in.
-        columns = ["{" + ",".join(map(str, column)) + "}" for column in zip(*rows, strict=True)]
-        with connection.cursor() as cursor:
-            cursor.execute(
-                """
-                INSERT INTO retrieval_posting
-                    (tenant_id, term, passage_id, thread_key, count, length)
-                SELECT %s, * FROM unnest(%s::int8[], %s::int8[], %s::int8[], %s::int2[], %s::int2[])
-                """,
-                [write.actor.tenant_id, *columns],
+        for term, count in Counter(map(term_id, terms)).items():
+            lists[term].append(
+                blocks.PACKED.pack(passage.pk, passage.thread_key, count, len(terms))
             )
-    return total
+    return lists, total
 
 
 def _grow(write: Write, *, passages: int, threads: int, terms: int) -> None:

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from accounts import prepared
 from retrieval.filters import Filters
+from retrieval.index import blocks
 from retrieval.index.terms import term_id
+from retrieval.models import PostingBlock
 
 # Of a term in more passages than this, only the newest are read. Such a term says little about
 # which passages to look at, and it is looked up afterwards for those that are.
@@ -16,6 +18,13 @@ MAX_READ = 1000
 # A limited key's passages are counted at each recall. Beyond this many, rarity hardly changes.
 MAX_COUNTED = 10_000
 POSTING = np.dtype([("passage", ">i8"), ("thread", ">i8"), ("count", ">i2"), ("length", ">i2")])
+
+_BLOCKS = "retrieval_postingblock WHERE tenant_id = %(tenant)s AND term = wanted"
+_AROUND_FEW = f"""
+    SELECT string_agg(postings, '') FROM (
+        SELECT postings FROM {_BLOCKS} AND {blocks.spans("%(sorted_few)s::bigint[]")}
+        ORDER BY first_id
+    ) AS oldest_first"""
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,7 @@ class Postings:
 def read(filters: Filters, terms: Sequence[str], *, whole: bool = False) -> Postings | None:
     """None if nothing is indexed. Each list arrives as one value, far quicker than as rows."""
     whole = whole or filters.few is not None
+    few = np.sort(np.array(filters.few or (), np.int64))
     ids = (
         f"retrieval_passage counted WHERE tenant_id = %(tenant)s AND {filters.counts('counted.id')}"
     )
@@ -39,26 +49,25 @@ def read(filters: Filters, terms: Sequence[str], *, whole: bool = False) -> Post
         SELECT passages, threads, terms,
             (SELECT id FROM {ids} ORDER BY id LIMIT 1),
             (SELECT id FROM {ids} ORDER BY id DESC LIMIT 1),
-            ARRAY(SELECT (
-                SELECT string_agg(int8send(passage_id) || int8send(thread_key)
-                                  || int2send(count) || int2send(length), '')
-                FROM (SELECT * FROM retrieval_posting
-                      WHERE tenant_id = %(tenant)s AND term = wanted
-                        AND {filters.counts("passage_id")}
-                      ORDER BY passage_id DESC LIMIT %(most)s::bigint) AS newest
-            ) FROM unnest(%(terms)s::bigint[]) AS wanted)
+            ARRAY(SELECT ({_newest(filters) if filters.few is None else _AROUND_FEW})
+                  FROM unnest(%(terms)s::bigint[]) AS wanted)
         FROM ({_sizes(filters)}) AS sizes WHERE passages > 0
         """,
         filters.parameters
-        | {"terms": prepared.array(map(term_id, terms)), "most": None if whole else MAX_READ},
+        | {
+            "terms": prepared.array(map(term_id, terms)),
+            "most": None if whole else MAX_READ,
+            "sorted_few": prepared.array(few.tolist()),
+        },
     )
     if not found:
         return None
     passages, threads, size, first, last, packed = found[0]
     lists = {
-        term: np.frombuffer(rows or b"", POSTING)[::-1]
-        for term, rows in zip(terms, packed, strict=True)
+        term: np.frombuffer(rows or b"", POSTING) for term, rows in zip(terms, packed, strict=True)
     }
+    for term, rows in lists.items():
+        lists[term] = rows[::-1] if filters.few is None else rows[np.isin(rows["passage"], few)]
     # A cut list is taken to go on as densely as it began.
     common = {
         term: min(len(rows) * (last - first + 1) / (last - int(rows["passage"][0]) + 1), passages)
@@ -67,6 +76,35 @@ def read(filters: Filters, terms: Sequence[str], *, whole: bool = False) -> Post
     }
     mean_length = _mean_length(lists.values()) if size is None else size / passages
     return Postings(passages, threads, mean_length, lists, common)
+
+
+def holding(tenant_id: int, term: str) -> set[int]:
+    """Every passage that holds the term."""
+    own = PostingBlock.objects.filter(tenant_id=tenant_id, term=term_id(term))
+    packed = b"".join(own.values_list("postings", flat=True))
+    return set(np.frombuffer(packed, POSTING)["passage"].tolist())
+
+
+def held_by(passage: str, terms: str) -> str:
+    """In SQL, those of an array of terms that a passage's row holds."""
+    return f"""ARRAY(SELECT wanted FROM unnest({terms}) AS wanted WHERE (
+        SELECT position(int8send({passage}.id) || int8send({passage}.thread_key) IN postings) > 0
+        FROM {_BLOCKS} AND first_id <= {passage}.id ORDER BY first_id DESC LIMIT 1
+    ))"""
+
+
+def _newest(filters: Filters) -> str:
+    size = POSTING.itemsize
+    starts = f"generate_series(length(postings) - {size} + 1, 1, -{size})"
+    passage_id = "('x' || encode(substr(posting, 1, 8), 'hex'))::bit(64)::bigint"
+    return f"""
+        SELECT string_agg(posting, '') FROM (
+            SELECT posting FROM (
+                SELECT substr(postings, {starts}, {size}) AS posting
+                FROM {_BLOCKS} ORDER BY first_id DESC OFFSET 0
+            ) AS newest_first
+            WHERE {filters.counts(passage_id)} LIMIT %(most)s::bigint
+        ) AS newest"""
 
 
 def _sizes(filters: Filters) -> str:

@@ -2,6 +2,6 @@
 
 from retrieval.models.usage import Heat, LoggedQuery
 from retrieval.models.vectors import Space, Vector
-from retrieval.models.words import IndexSize, Passage, Posting
+from retrieval.models.words import IndexSize, Passage, PostingBlock
 
-__all__ = ["Heat", "IndexSize", "LoggedQuery", "Passage", "Posting", "Space", "Vector"]
+__all__ = ["Heat", "IndexSize", "LoggedQuery", "Passage", "PostingBlock", "Space", "Vector"]

@@ -40,29 +40,19 @@ class Passage(TenantRow):
         ]
 
 
-class Posting(TenantRow):
-    """A term in a passage.
+class PostingBlock(TenantRow):
+    """A stretch of the list of the passages that hold a term. A term's blocks never overlap.
 
     PostgreSQL's own text search loses its index under row-level security, and ignores how rare
     a word is. Equality on (tenant, term) keeps its index, and gives each tenant real BM25.
     """
 
-    pk = models.CompositePrimaryKey("tenant_id", "term", "passage_id")
+    pk = models.CompositePrimaryKey("tenant_id", "term", "first_id")
     term = models.BigIntegerField()
-    passage_id = models.BigIntegerField()
-    thread_key = models.BigIntegerField()
-    count = models.SmallIntegerField()
-    length = models.SmallIntegerField()  # of the passage, in terms
-
-    class Meta:
-        # A term's rows are scattered over the table. With this, reading them never visits it.
-        indexes = [
-            models.Index(
-                fields=["tenant", "term", "passage_id"],
-                include=["thread_key", "count", "length"],
-                name="posting_whole",
-            )
-        ]
+    # Its oldest passage and its newest.
+    first_id = models.BigIntegerField()
+    last_id = models.BigIntegerField()
+    postings = models.BinaryField()  # as `retrieval.index.blocks` packs them
 
 
 class IndexSize(TenantRow):

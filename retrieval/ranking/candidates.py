@@ -195,10 +195,7 @@ def _pool(
         "wanted": each,
         "kinds": [kind.value for kind in KINDS],
     }
-    held = "NULL"
-    if words.common:
-        held = """ARRAY(SELECT term FROM retrieval_posting WHERE tenant_id = %(tenant)s
-                        AND term = ANY(%(common)s::bigint[]) AND passage_id = passage.id)"""
+    held = postings.held_by("passage", "%(common)s::bigint[]") if words.common else "NULL"
     found = prepared.rows(
         f"""
         SELECT id, fact_ids, thread_key, place, traits, speaker, t_ref, {_cosine(probe)},

@@ -48,7 +48,7 @@ def test_another_tenants_rows_cannot_be_changed(owner, outsider):
     owner.remember("The locker is teal.")
     with outsider.scope():
         assert rows("UPDATE retrieval_passage SET place = 0") == 0
-        assert rows("DELETE FROM retrieval_posting") == 0
+        assert rows("DELETE FROM retrieval_postingblock") == 0
 
 
 def test_a_row_cannot_point_at_another_tenants(owner, outsider):

@@ -24,7 +24,12 @@ def test_every_table_is_exported_or_left_out_on_purpose():
 def test_every_table_is_reached_by_erasing_a_source_or_left_alone_on_purpose():
     unreached = labels(table for table in tables() if not rests_on_a_source(table))
     # `unindex` corrects the first two by hand; the others hold no text of any episode.
-    derived = {"retrieval.Posting", "retrieval.IndexSize", "retrieval.Space", "memory.Clustering"}
+    derived = {
+        "retrieval.PostingBlock",
+        "retrieval.IndexSize",
+        "retrieval.Space",
+        "memory.Clustering",
+    }
     assert not unreached - fates.TRANSIENT - fates.UNSOURCED - fates.PERMANENT - derived
 
 

@@ -10,10 +10,11 @@ from memory.sources.drafts import Draft
 from memoryproject.operations.jobs import jobs, runner
 from memoryproject.operations.write.storing import store_drafts
 from retrieval.embedders import embedder
-from retrieval.index import indexing
+from retrieval.graph.entities import present
+from retrieval.index import indexing, postings
 from retrieval.index.terms import stems_of, terms_of
 from retrieval.language import is_foreign
-from retrieval.models import IndexSize, Posting, Vector
+from retrieval.models import IndexSize, Vector
 
 ROUTES = " ".join(f"GET /v{n}/k{n}x_{n * 7} gave {n * 13};" for n in range(22))
 
@@ -78,7 +79,8 @@ def test_an_upgrade_indexes_again_while_search_works(owner, monkeypatch):
     assert owner.contents("rows")
     assert not jobs.waiting(owner.principal.tenant_id).exists()
     with owner.scope():
-        assert IndexSize.objects.get().terms == Posting.objects.first().length > 1
+        (posting,) = postings.read(present(owner.principal), ["row"]).lists["row"]
+        assert IndexSize.objects.get().terms == posting["length"] > 1
         assert max(Vector.objects.get().embedding) < 0.5
 
 

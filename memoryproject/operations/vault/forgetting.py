@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from django.db.models import Exists, OuterRef
-
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction.files import vault_folder
@@ -17,9 +15,10 @@ from memoryproject.operations.erasure.erase import erase_sources
 from memoryproject.operations.vault import pages
 from memoryproject.operations.vault.mirror import SOURCE_TYPE, Vault, mirror
 from memoryproject.operations.vault.notes import look_around
+from retrieval.index import postings
 from retrieval.index.indexing import text_of
-from retrieval.index.terms import stems_of, term_id, terms_of
-from retrieval.models import Passage, Posting
+from retrieval.index.terms import stems_of, terms_of
+from retrieval.models import Passage
 
 NEAREST = 5
 MAX_NAMED = 100
@@ -91,9 +90,9 @@ def _elsewhere(vault: Vault, query: str) -> Iterator[str]:
     if not (words := stems_of(query)):
         return
     passages = Passage.objects.filter(vault.actor.readable("episode__source"))
-    for term in sorted(words.intersection(terms_of(query)), key=len)[-TERMS_LOOKED_UP:]:
-        postings = Posting.objects.filter(term=term_id(term), passage_id=OuterRef("pk"))
-        passages = passages.filter(Exists(postings))
+    terms = sorted(words.intersection(terms_of(query)), key=len)[-TERMS_LOOKED_UP:]
+    if holders := [postings.holding(vault.actor.tenant_id, term) for term in terms]:
+        passages = passages.filter(pk__in=set.intersection(*holders))
     others = passages.exclude(episode__in=vault.revisions()).order_by("pk")
     for speaker, pks in others.values_list("speaker", "fact_ids"):
         facts = list(Fact.objects.filter(pk__in=pks).order_by("pk"))

@@ -25,7 +25,7 @@ from memoryproject.operations.jobs.reprocess import reprocess
 from memoryproject.operations.write import entities
 from memoryproject.server import postgres
 from retrieval.index.terms import term_id, terms_of
-from retrieval.models import IndexSize, LoggedQuery, Posting
+from retrieval.models import IndexSize, LoggedQuery, PostingBlock
 from retrieval.upkeep import usage
 from tests.support import story
 from tests.support.story import imported
@@ -120,7 +120,7 @@ def test_the_index_is_as_if_the_text_had_never_come(owner, outsider):
     erase(owner, episode_id=owner.ingest("A thread of its own."))
     assert index_size(owner) == index_size(outsider)
     with owner.scope():
-        assert Posting.objects.count() == len(set(terms_of("The kiln is hot.")))
+        assert PostingBlock.objects.count() == len(set(terms_of("The kiln is hot.")))
     assert owner.call("assemble_context", query="kiln")["pending"] == 0
 
 

@@ -4,7 +4,7 @@ from accounts.errors import Forbidden
 from memory import redaction
 from memory.models import Occurrence
 from retrieval.index.terms import term_id, terms_of
-from retrieval.models import Posting
+from retrieval.models import PostingBlock
 from tests.support import story
 
 NOTE = """# Router (password is Quokka4ever)
@@ -50,7 +50,7 @@ def test_stored_secrets_go_and_the_rest_stands(owner, stored):
     assert owner.for_user("ann").contents("password") == ["My password is [REDACTED]."]
     with owner.scope():
         terms = [term_id(term) for term in terms_of("Quokka4ever Zanzibar gout")]
-        assert not Posting.objects.filter(term__in=terms).exists()
+        assert not PostingBlock.objects.filter(term__in=terms).exists()
         for place in Occurrence.objects.filter(fact__text__regex="^(The|Ida)"):
             assert place.episode.content[place.start : place.end] == place.fact.text
     (oslo,) = owner.call("explain", context_items=[stored["facts"][0]["fact_id"]])["result"]
