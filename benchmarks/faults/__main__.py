@@ -6,13 +6,13 @@ import logging
 import os
 import sys
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from django.conf import settings
 
 from benchmarks.faults import checks, run
-from benchmarks.faults.deployment import Deployment, deployed
+from benchmarks.faults.deployment import Deployment, Laptop, deployed
 from benchmarks.harness.processes import find_program
 from benchmarks.harness.server import compile_packages
 from memoryproject.datafolder import locations
@@ -20,8 +20,11 @@ from memoryproject.datafolder import locations
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.faults")
-    for name, default in asdict(run.Plan()).items():
-        parser.add_argument(f"--{name}", type=int, default=default)
+    for name in asdict(run.Plan()):
+        parser.add_argument(f"--{name}", type=int, default=argparse.SUPPRESS)
+    parser.add_argument(
+        "--laptop", action="store_true", help="Strike `up` and its files. It needs the network."
+    )
     parser.add_argument("--logs", type=Path, default=Path("dist/benchmarks/faults"))
     parser.add_argument(
         "--unsafe-commits",
@@ -30,19 +33,20 @@ def main() -> None:
     )
     options = vars(parser.parse_args())
     logs, is_unsafe = options.pop("logs"), options.pop("unsafe_commits")
-    if not find_program("pgbouncer"):
+    is_laptop = options.pop("laptop")
+    if not (is_laptop or find_program("pgbouncer")):
         parser.error("pgbouncer is not installed")
     settings.configure(CACHE_DIR=locations.cache_dir())
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     compile_packages()
-    plan = run.Plan(**options)
+    plan = replace(run.ON_A_LAPTOP if is_laptop else run.Plan(), **options)
     # So that some suspensions outlast the idle transaction's timeout, which is half of this.
     os.environ["MEMORY_DATABASE_TIMEOUT_SECS"] = "20"
-    with deployed(logs) as site:
+    with deployed(logs, Laptop if is_laptop else Deployment) as site:
         site.longest_suspension = 15
+        tenants, began = run.tenants_of(site, plan), time.monotonic()
         if is_unsafe:
             _commit_lazily(site)
-        tenants, began = run.tenants_of(site, plan), time.monotonic()
         record, struck = run.strike(site, tenants, plan)
         loaded, jobs_by_then = time.monotonic(), run.jobs(site)
         jobs = run.drain(site, plan)

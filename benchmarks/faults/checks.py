@@ -20,7 +20,7 @@ def breaches(site: Deployment, tenants: list[Tenant], record: Record) -> dict[st
         "unerased": _unerased(site, record),
         "unfinished": _unfinished(site),
         "changed": _ask_each(_change, record.sights),
-        "errors": record.errors + _unexpected(site),
+        "errors": record.errors + site.troubles + _unexpected(site),
     }
     return {name: cases for name, cases in found.items() if cases}
 

@@ -1,4 +1,4 @@
-"""Two web replicas and two worker clusters on one PostgreSQL, behind PgBouncer."""
+"""What the faults strike: replicas and worker clusters behind PgBouncer, or a laptop's `up`."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from typing import Any
 
 import psutil
 import psycopg
+from django.conf import settings
 
 from benchmarks.faults.embeddings import Endpoint
 from benchmarks.harness import processes
@@ -45,9 +46,9 @@ class Service:
 
     def __init__(self, command: list[str], log: Path, **options: Any) -> None:
         self._command, self._log, self._options = command, log, options
-        self._start()
+        self.start()
 
-    def _start(self) -> None:
+    def start(self) -> None:
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
                 self._command, stdout=log, stderr=log, start_new_session=True, **self._options
@@ -56,7 +57,7 @@ class Service:
     def revive(self) -> None:
         if self.process.poll() is not None:
             self.kill()  # What it left behind.
-            self._start()
+            self.start()
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):
@@ -70,6 +71,8 @@ class Service:
 
 
 class Deployment:
+    """Two web replicas and two worker clusters on one PostgreSQL."""
+
     def __init__(self, path: Path, endpoint: Endpoint) -> None:
         self.path, self.endpoint = path, endpoint
         self.folder = Folder(path / "database")
@@ -85,6 +88,7 @@ class Deployment:
             "EMBEDDINGS_TIMEOUT_SECS": "2",
         }
         self.longest_suspension = 2.0  # seconds
+        self.troubles: list[str] = []  # that a fault saw for itself
         self.webs: list[Service] = []
         self.workers: list[Service] = []
 
@@ -126,8 +130,30 @@ class Deployment:
         return psycopg.connect(**self.folder.address(dbname=DATABASE), autocommit=True)
 
 
+class Laptop(Deployment):
+    """`up` with its own PostgreSQL and models, and a copy of the cache that may be harmed."""
+
+    def __init__(self, path: Path, endpoint: Endpoint) -> None:
+        super().__init__(path, endpoint)
+        self.cache, self.ports = path / "cache", self.ports[:1]
+        self.env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+        self.env |= {"MEMORY_DATA_DIR": str(self.folder.path), "MEMORY_CACHE_DIR": str(self.cache)}
+
+    def start(self, stack: ExitStack) -> None:
+        shutil.copytree(settings.CACHE_DIR, self.cache, symlinks=True)
+        stack.callback(postgres.detach, self.folder)
+        command = [COMMAND, "up", "--port", str(self.ports[0])]
+        self.up = Service(command, self.path / "web.log", env=self.env)
+        stack.callback(self.up.kill)
+
+    def revive(self) -> None:
+        """As a person would, who ends nothing that the last `up` has left behind."""
+        if self.up.process.poll() is not None:
+            self.up.start()
+
+
 @contextmanager
-def deployed(logs: Path | None = None) -> Iterator[Deployment]:
+def deployed(logs: Path | None = None, kind: type[Deployment] = Deployment) -> Iterator[Deployment]:
     """Afterwards nothing is left but the logs, if `logs` names a folder for them."""
     with ExitStack() as stack:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="memory-faults-")))
@@ -137,7 +163,7 @@ def deployed(logs: Path | None = None) -> Iterator[Deployment]:
         endpoint = stack.enter_context(Endpoint())
         threading.Thread(target=endpoint.serve_forever, daemon=True).start()
         stack.callback(endpoint.shutdown)
-        deployment = Deployment(path.resolve(), endpoint)
+        deployment = kind(path.resolve(), endpoint)
         deployment.start(stack)
         yield deployment
 

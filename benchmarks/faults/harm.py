@@ -1,6 +1,8 @@
 """The faults. Each returns whether it found something to hit."""
 
+import os
 import shutil
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -10,9 +12,10 @@ from random import Random
 import psutil
 import psycopg
 
-from benchmarks.faults.deployment import Deployment
+from benchmarks.faults.deployment import Deployment, Laptop
 
 LOOK_SECONDS = 0.1
+PORT_SECONDS = 60
 
 
 def kill_web_process(site: Deployment, chance: Random) -> bool:
@@ -101,6 +104,48 @@ FAULTS: list[Callable[[Deployment, Random], bool]] = [
     kill_postgresql,
     fail_embeddings,
     hang_embeddings,
+]
+
+
+def kill_up(site: Laptop, chance: Random) -> bool:
+    """And not its children, which have to let go of the port by themselves."""
+    site.up.process.kill()
+    for _ in range(PORT_SECONDS):
+        with suppress(OSError), socket.create_server(("127.0.0.1", site.ports[0])):
+            return True
+        time.sleep(1)
+    site.troubles.append(f"The port was still held {PORT_SECONDS} s after `up` was killed.")
+    return True
+
+
+def suspend_up(site: Laptop, chance: Random) -> bool:
+    """With PostgreSQL, as when the lid is closed."""
+    return _suspend(site.up.descendants(), chance.uniform(1, site.longest_suspension))
+
+
+def delete_cache_folder(site: Laptop, chance: Random) -> bool:
+    was_there = site.cache.exists()
+    shutil.rmtree(site.cache, ignore_errors=True)
+    return was_there
+
+
+def truncate_model_file(site: Laptop, chance: Random) -> bool:
+    """Only a new process reads it, so `up` is started again."""
+    files = sorted([*site.cache.glob("models/*/blobs/*"), *site.cache.glob("parser-*/**/model")])
+    if not (files := [file for file in files if file.stat().st_size > 1000]):
+        return False
+    os.truncate(chance.choice(files), 1000)
+    site.up.process.terminate()
+    return True
+
+
+ACCIDENTS: list[Callable[[Laptop, Random], bool]] = [
+    kill_up,
+    suspend_up,
+    kill_postgresql,
+    delete_socket_folder,
+    delete_cache_folder,
+    truncate_model_file,
 ]
 
 

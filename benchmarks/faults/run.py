@@ -12,8 +12,8 @@ from threading import Event
 import psycopg
 
 from benchmarks.faults.clients import Balancer, Client, Record, Tenant
-from benchmarks.faults.deployment import Deployment
-from benchmarks.faults.harm import FAULTS
+from benchmarks.faults.deployment import Deployment, Laptop
+from benchmarks.faults.harm import ACCIDENTS, FAULTS
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.2
@@ -27,6 +27,10 @@ class Plan:
     writes: int = 20_000
     faults: int = 300
     seconds: float = 1800  # for the load, and again for the backlog
+
+
+# Each loss of the cache is followed by a download.
+ON_A_LAPTOP = Plan(tenants=2, clients=6, writes=600, faults=12)
 
 
 def tenants_of(site: Deployment, plan: Plan) -> list[Tenant]:
@@ -43,6 +47,7 @@ def strike(site: Deployment, tenants: list[Tenant], plan: Plan) -> tuple[Record,
     record, struck, stopping = Record(), Counter[str](), Event()
     chance, deadline = Random(plan.seed), time.monotonic() + plan.seconds
     clients = [Client(tenants[n % len(tenants)], n, record, plan.seed) for n in range(plan.clients)]
+    kinds = ACCIDENTS if isinstance(site, Laptop) else FAULTS
     coming, missed = [], []
     with ThreadPoolExecutor(plan.clients) as threads:
         running = [threads.submit(client.run, stopping) for client in clients]
@@ -52,7 +57,7 @@ def strike(site: Deployment, tenants: list[Tenant], plan: Plan) -> tuple[Record,
                     break
                 if record.writes * (plan.faults + 1) >= (struck.total() + 1) * plan.writes:
                     if not coming:
-                        coming, missed = missed + chance.sample(FAULTS, len(FAULTS)), []
+                        coming, missed = missed + chance.sample(kinds, len(kinds)), []
                     if (fault := coming.pop())(site, chance):
                         struck[fault.__name__] += 1
                         progress = struck.total(), record.writes, fault.__name__

@@ -1,4 +1,4 @@
-"""What no recall can do without: embedding the query, and reading its postings and neighbours.
+"""What no recall can do without: running its models, and reading its postings and neighbours.
 
 Runs as a process of its own, on the server's data folder, and prints each query's seconds.
 """
@@ -8,6 +8,7 @@ import os
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import django
 
@@ -15,6 +16,25 @@ NEAREST = 40
 
 
 def measure(slug: str, queries: list[str]) -> list[float]:
+    bare = _embedding_and_reading(slug, queries)
+    return [seconds + _networks(slug, query) for seconds, query in zip(bare, queries, strict=True)]
+
+
+def _networks(slug: str, query: str) -> float:
+    """The tagger and the reader, run again on just what a real recall gave them."""
+    from extraction.learned.network import Network
+    from memoryproject.management.base import caller
+    from memoryproject.operations.recall.finding import find
+
+    with mock.patch.object(Network, "run", autospec=True, side_effect=Network.run) as watched:
+        find(caller(slug), query, 10, is_logged=False)
+    started = time.perf_counter()
+    for call in watched.call_args_list:
+        Network.run(*call.args, **call.kwargs)
+    return time.perf_counter() - started
+
+
+def _embedding_and_reading(slug: str, queries: list[str]) -> list[float]:
     from django.db import connection
 
     from accounts.scope import tenant_scope

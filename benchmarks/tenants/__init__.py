@@ -1,0 +1,1 @@
+"""A small tenant beside many large ones."""
