@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks.harness.server import Server, Tenant, running
 
-REST_SECONDS = 135  # A worker lets go of its models after two minutes.
+REST_SECONDS = 135  # A worker ends its cluster after two minutes.
 
 
 def family_of(server: Server) -> dict[str, list[psutil.Process]]:

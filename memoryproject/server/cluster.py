@@ -1,4 +1,4 @@
-"""Runs a django-q2 cluster, and replaces it when it can no longer be trusted to work.
+"""Runs a django-q2 cluster while there is work, and replaces one that can no longer be trusted.
 
 django-q2 replaces a process that is killed, but not the queue's lock that the process held, so the
 cluster would look alive and do nothing.
@@ -21,11 +21,14 @@ from typing import IO, Any
 import psutil
 from django.conf import settings
 from django.db import connections
+from django.db.models.functions import Now
 from django_q.brokers.orm import ORM
 from django_q.cluster import Sentinel
+from django_q.models import Schedule
 from django_q.signals import post_execute_in_worker, pre_execute
 from django_q.tasks import async_task
 
+from accounts import prepared
 from accounts.errors import Unavailable
 from memoryproject.operations.framework.errors import DATABASE_TROUBLE, translate_errors
 from memoryproject.operations.jobs import jobs
@@ -36,15 +39,15 @@ LOOK_SECONDS = 0.5
 # A sentinel that leaves a dead child for longer is waiting for a lock that the child held.
 MAX_LOOKS_UNBURIED = 6
 SWEEP_SECONDS = 10
-# With nothing but sweeps for this long, the queue is looked at less often. Later the workers are
-# replaced, which alone gives back the memory of their models.
-QUIET_SECONDS, QUIET_POLL_SECONDS, RETIRE_SECONDS = 30, 0.8, 120
+# With nothing but sweeps for this long the cluster ends, which alone gives back its models' memory.
+RETIRE_SECONDS = 120
+# Without a cluster: how often the queue is looked at, and how long tidying may have to wait.
+REST_LOOK_SECONDS, REST_SECONDS = 1, 3600
 SWEEP = "memoryproject.tasks.sweep"
-_STARTED = time.monotonic()
 
 # Shared with the forks. They have no lock, which a killed process could leave held.
 _last_beat = multiprocessing.RawValue("d", 0.0)
-_last_work = multiprocessing.RawValue("d", 0.0)  # 0 until this cluster has had any
+_last_work = multiprocessing.RawValue("d", 0.0)
 _damaged = multiprocessing.RawValue("b", False)
 
 
@@ -55,10 +58,35 @@ def run() -> None:
     lifeline.follow()
     while not stopping.is_set():
         with _cluster() as has_ended:
-            _watch(has_ended, stopping)
+            has_retired = _watch(has_ended, stopping)
         # A job may be what killed its worker, so only an orderly stop gives the attempt back.
         with suppress(Unavailable), translate_errors():
             jobs.give_back(refund=stopping.is_set())
+        if has_retired:
+            _rest(stopping)
+
+
+def _rest(stopping: threading.Event) -> None:
+    """Until there is something for a cluster to do."""
+    for look in range(REST_SECONDS // REST_LOOK_SECONDS):
+        if stopping.wait(REST_LOOK_SECONDS):
+            return
+        try:
+            with translate_errors():
+                store.keep_installed()
+                store.open_store()
+                if _has_task() or (look % SWEEP_SECONDS == 0 and _is_anything_due()):
+                    return
+        except Unavailable:
+            connections.close_all()
+
+
+def _has_task() -> bool:
+    return bool(prepared.rows("SELECT 1 FROM django_q_ormq WHERE lock < now() LIMIT 1", {}))
+
+
+def _is_anything_due() -> bool:
+    return jobs.due().exists() or Schedule.objects.filter(next_run__lte=Now()).exists()
 
 
 @contextmanager
@@ -68,7 +96,8 @@ def _cluster() -> Iterator[Callable[[], bool]]:
     They are locks on files, because the kernel frees those of a process that is killed.
     """
     connections.close_all()
-    _last_beat.value, _last_work.value, _damaged.value = time.monotonic(), 0, False
+    _last_beat.value = _last_work.value = time.monotonic()
+    _damaged.value = False
     with tempfile.TemporaryFile() as busy, tempfile.TemporaryFile() as wanted:
         fcntl.lockf(wanted, fcntl.LOCK_EX)
         sentinel = multiprocessing.get_context("fork").Process(target=_guard, args=[busy, wanted])
@@ -90,21 +119,23 @@ def _cluster() -> Iterator[Callable[[], bool]]:
             sentinel.join()
 
 
-def _watch(has_ended: Callable[[], bool], stopping: threading.Event) -> None:
+def _watch(has_ended: Callable[[], bool], stopping: threading.Event) -> bool:
+    """Says whether the cluster ended for want of work."""
     next_sweep, is_retiring = 0.0, False
     while not stopping.wait(LOOK_SECONDS):
-        if _last_work.value and time.monotonic() - _last_work.value > RETIRE_SECONDS:
+        if time.monotonic() - _last_work.value > RETIRE_SECONDS:
             is_retiring = _damaged.value = True  # It then ends as soon as no task is running.
         if has_ended():
             if not is_retiring:
                 logger.error("A process of the worker cluster was killed; starting a new cluster.")
-            return
+            return is_retiring
         if time.monotonic() - _last_beat.value > settings.Q_CLUSTER["retry"]:
             logger.error("The worker cluster has stopped taking tasks; starting a new one.")
-            return
+            return False
         if time.monotonic() >= next_sweep:
             _queue_sweep()
             next_sweep = time.monotonic() + SWEEP_SECONDS
+    return False
 
 
 def _queue_sweep() -> None:
@@ -143,10 +174,7 @@ class Broker(ORM):  # type: ignore[misc]
 
     def dequeue(self) -> Any:
         with _through_outages():
-            if tasks := super().dequeue():
-                return tasks
-            if time.monotonic() - max(_last_work.value, _STARTED) > QUIET_SECONDS:
-                time.sleep(QUIET_POLL_SECONDS)
+            return super().dequeue()
         return None
 
     def acknowledge(self, task_id: int) -> None:

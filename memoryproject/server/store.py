@@ -1,9 +1,11 @@
 """Makes sure that the database is there, migrated and safe before this process uses it."""
 
 import pkgutil
+import subprocess
+import sys
 import threading
 import time
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from django.apps import apps
@@ -52,6 +54,16 @@ def open_store(*, migrate: bool = False) -> None:
             _migrate()
         expire_backups()
         store_is_open.set()
+
+
+def migrate_apart() -> None:
+    """In another process, since migrating leaves 50 MB behind. That reports its own failure."""
+    _reach(time.monotonic())
+    if _unapplied_migrations():
+        command = [sys.executable, "-P", "-m", "memoryproject.cli", "migrate", "--no-input"]
+        with _one_migration_at_a_time():
+            if code := subprocess.call([*command, "--verbosity=0", "--skip-checks"]):
+                sys.exit(code)
 
 
 def expire_backups() -> None:
@@ -118,10 +130,14 @@ def _unapplied_migrations() -> bool:
         return True
 
 
+def _one_migration_at_a_time() -> AbstractContextManager[object]:
+    return Folder(settings.DATA_DIR).lock("migrate") if settings.EMBEDDED else nullcontext()
+
+
 @timeouts.unhurried()
 def _migrate() -> None:
     from django.core.management import call_command
 
-    with Folder(settings.DATA_DIR).lock("migrate") if settings.EMBEDDED else nullcontext():
+    with _one_migration_at_a_time():
         prepare_to_migrate()
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -23,7 +23,7 @@ TUNING = {
     "maintenance_work_mem": "256MB",
     "max_wal_size": "512MB",
     "client_connection_check_interval": "2s",  # Ends the query of a process that has gone.
-    "autovacuum_naptime": "10s",
+    "autovacuum_naptime": "20s",  # Each look starts a process for each database.
     # Parallel work needs more shared memory than containers have.
     "max_parallel_workers_per_gather": 0,
     "max_parallel_maintenance_workers": 0,

@@ -39,7 +39,8 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         inbox = configured_folder()
         with listen(options["host"], options["port"]) as listener:
-            store.open_store(migrate=True)
+            store.migrate_apart()
+            store.open_store()
             host, port = listener.getsockname()[:2]
             host = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
             address.listening_at(f"http://{host}:{port}")

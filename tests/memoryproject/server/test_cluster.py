@@ -1,13 +1,15 @@
 from contextlib import suppress
 from datetime import timedelta
+from types import SimpleNamespace
 
 import psutil
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
-from django_q.models import OrmQ, Task
+from django_q.models import OrmQ, Schedule, Task
 
 from memoryproject import tasks
+from memoryproject.models import Job
 from memoryproject.server import cluster
 from tests.support.installation import eventually
 
@@ -58,12 +60,33 @@ def test_a_sweep_forgets_tasks_that_failed_long_ago(database):
     assert [task.id for task in Task.objects.filter(func="old")] == ["6"]
 
 
+@pytest.mark.parametrize("cause", ["task", "job", "schedule", None])
+def test_a_resting_worker_wakes_only_for_work(owner, monkeypatch, cause):
+    looks = []
+    monkeypatch.setattr(cluster, "REST_SECONDS", 3)
+    with transaction.atomic():
+        for table in (OrmQ, Job, Schedule):
+            table.objects.all().delete()
+        later = timezone.now() + timedelta(hours=1)
+        Schedule.objects.create(func=cluster.SWEEP, next_run=later)
+        if cause == "task":
+            OrmQ.objects.create(key="memory", lock=timezone.now() - timedelta(minutes=1))
+        elif cause == "job":
+            owner.ingest("Nobody was told of this.")
+        elif cause == "schedule":
+            Schedule.objects.update(next_run=timezone.now())
+        cluster._rest(SimpleNamespace(wait=looks.append))
+        transaction.set_rollback(True)
+    assert len(looks) == (1 if cause else 3)
+
+
 @pytest.mark.slow
 def test_a_killed_process_leaves_none_of_its_cluster_behind_and_work_goes_on(server):
+    key = server.new_key()
+    server.call(key, "ingest", content="Without work, there may be no cluster.")
     for place in (0, 2, 1):
         kill(server, place)
 
-    key = server.new_key()
     server.call(key, "ingest", content="The quinces are in the cellar.")
 
     def is_processed():
