@@ -1,60 +1,38 @@
-"""Times each page as one memory grows, in a store of its own and with no model.
+"""Times each page on a small memory and on a large one, with no model.
 
-It fails if a page takes more than twice as long at the largest size as at the smallest.
+It fails if a page takes more than twice as long on the large one.
 """
 
 import argparse
-import os
 import tempfile
+from pathlib import Path
 
-import django
+from benchmarks.pages.stores import open_stores
 
-from benchmarks.harness.report import note
-
-WORST_RATIO = 2
+WORST_RATIO, TRIES = 2, 7
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--facts", type=int, nargs="+", default=[10_000, 100_000])
-    sizes = sorted(parser.parse_args().facts)
-    with tempfile.TemporaryDirectory(prefix="memory-pages-") as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ |= {
-            "DJANGO_SETTINGS_MODULE": "memoryproject.settings",
-            "MEMORY_DATA_DIR": folder,
-            "EMBEDDINGS_ENABLED": "false",
-            "LIFECYCLE_ARCHIVAL_AGE_DAYS": "0",  # So that the upkeep page has all to look through.
-        }
-        django.setup()
-        timings = measure(sizes)
-    print("| Page | " + " | ".join(f"{size:,} facts (ms)" for size in sizes) + " | Ratio |")
-    print("| --- |" + " ---: |" * (len(sizes) + 1))
-    ratios = {page: timings[-1][page] / first for page, first in timings[0].items()}
-    for page, ratio in ratios.items():
-        figures = " | ".join(f"{1000 * seconds[page]:,.0f}" for seconds in timings)
-        print(f"| {page} | {figures} | {ratio:.2f} |")
-    if slow := [page for page, ratio in ratios.items() if ratio > WORST_RATIO]:
-        raise SystemExit(f"Grows with the memory: {', '.join(slow)}.")
-
-
-def measure(sizes: list[int]) -> list[dict[str, float]]:
-    from accounts.tenants import owner_of, principal_of
-    from benchmarks.pages.filling import Filler
-    from benchmarks.pages.timing import time_pages
-    from memoryproject.server import store
-
-    store.open_store()
-    try:
-        membership = owner_of("pages", create=True)
-        filler, timings = Filler(principal_of(membership)), []
-        for size in sizes:
-            note(f"Growing to {size:,} facts")
-            filler.grow_to(size)
-            timings.append(time_pages(membership))
-        return timings
-    finally:
-        store.close_store()
+    parser.add_argument("--facts", type=int, nargs=2, default=[10_000, 100_000])
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the stores")
+    asked = parser.parse_args()
+    sizes, slow = sorted(asked.facts), []
+    with (
+        tempfile.TemporaryDirectory(prefix="memory-pages-") as scratch,
+        open_stores(asked.keep or Path(scratch), sizes) as stores,
+    ):
+        print("| Page | " + " | ".join(f"{size:,} facts (ms)" for size in sizes) + " | Ratio |")
+        print("| --- | ---: | ---: | ---: |")
+        for page in stores[0].pages():
+            # By turns, so that whatever else the machine does falls on both alike.
+            tries = [[store.seconds(page) for store in stores] for _ in range(TRIES)]
+            small, large = (1000 * min(own) for own in zip(*tries, strict=True))
+            print(f"| {page} | {small:,.0f} | {large:,.0f} | {large / small:.2f} |", flush=True)
+            if large > WORST_RATIO * small:
+                slow.append(page)
+    if slow:
+        raise SystemExit(f"Grows with the memory: {'; '.join(slow)}.")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.principal import Principal
+from accounts.scope import tenant_scope
 from benchmarks.training import examples
 from memory import bulk, ids, models
 from memory.clock import Write, writing
@@ -32,14 +33,18 @@ FACTS_PER_NAME = 50
 
 class Filler:
     def __init__(self, actor: Principal) -> None:
-        self.actor, self.chance, self.stored = actor, Random(0), 0
+        self.actor, self.chance = actor, Random(0)
         said = examples.read(held_out=False).histories
         self.kinds = {s.sentence.text: s.kind or Kind.CHATTER for one in said for s in one.said}
         self.messages = self._messages()
         self.names: list[models.Entity] = []
 
-    def grow_to(self, facts: int) -> None:
-        while self.stored < facts:
+    def fill(self, facts: int) -> None:
+        with tenant_scope(self.actor.tenant_id):
+            stored = models.Fact.objects.count()
+        if 0 < stored < facts:
+            raise SystemExit("A kept store was left half filled. Delete it.")
+        while stored < facts:
             batch = list(islice(self.messages, min(FACTS_PER_WRITE, facts) // SENTENCES))
             with writing(self.actor) as write:
                 new = [fact for one in episodes.store(write, batch) for fact in one.new_facts]
@@ -49,7 +54,7 @@ class Filler:
                 self._claim(write, self._share(new, CLAIMING))
             with writing(self.actor) as write:
                 self._age(write, new)
-            self.stored += len(new)
+            stored += len(new)
         with connection.cursor() as cursor:
             cursor.execute("VACUUM (ANALYZE)")  # As PostgreSQL would by itself, given time.
 

@@ -14,30 +14,27 @@ from memoryproject.auth.signin.sessions import PROVED_AT
 from memoryproject.operations.browse.graph import neighbours
 from memoryproject.web.tenant_prefix import address_in
 
-REPEATS = 5
 ALWAYS = "as_of_left=2000-01-01&as_of_right=2999-01-01"
 
 
-def time_pages(membership: Membership) -> dict[str, float]:
-    """The least of several tries, in seconds."""
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(membership.user)
-    session = client.session
-    session[PROVED_AT] = time.time()  # A preview of erasing needs a recent sign-in.
-    session.save()
+class Visitor:
+    def __init__(self, membership: Membership) -> None:
+        self.client, self.root = Client(SERVER_NAME="localhost"), address_in(membership.tenant)
+        self.client.force_login(membership.user)
+        session = self.client.session
+        session[PROVED_AT] = time.time() + 3600  # A preview of erasing needs a recent sign-in.
+        session.save()
+        self.addresses = _addresses(principal_of(membership))
 
-    def seconds(address: str) -> float:
+    def seconds(self, page: str) -> float:
         started = time.perf_counter()
-        response = client.get(address_in(membership.tenant) + address)
+        response = self.client.get(self.root + self.addresses[page])
         if response.status_code != 200:
-            raise SystemExit(f"{address} answered {response.status_code}.")
+            raise RuntimeError(f"{page} answered {response.status_code}.")
         return time.perf_counter() - started
 
-    pages = addresses(principal_of(membership)).items()
-    return {name: min(seconds(address) for _ in range(REPEATS)) for name, address in pages}
 
-
-def addresses(reader: Principal) -> dict[str, str]:
+def _addresses(reader: Principal) -> dict[str, str]:
     with tenant_scope(reader.tenant_id):
         fact = FactVersion.objects.exclude(superseded_by=None).earliest("pk").fact
         said = Episode.objects.exclude(source__file="").earliest("pk").public_id
@@ -69,5 +66,6 @@ def addresses(reader: Principal) -> dict[str, str]:
         "Review": "review",
         "Lessons": "review/lessons",
         "Upkeep": "upkeep",
+        "End users": "users",
         "Add": "upload",
     }
