@@ -111,13 +111,14 @@ class FactVersion(Version):
                 condition=models.Q(maybe_superseded_by__isnull=False),
                 name="version_by_possible_successor",
             ),
-            # For lists of what happened in a range of time, and of the archive.
+            # For lists of what happened in a range of time, of the archive and of doubts.
             _in_order("facts_begun", "valid_from", known_to=None),
             _in_order("facts_replaced", "valid_to", known_to=None, superseded_by__isnull=False),
             _in_order("facts_ended", "valid_to", known_to=None, **_ENDED),
             _in_order("versions_replaced", "known_from", superseded_by__isnull=False),
             _in_order("versions_ended", "known_from", **_ENDED),
             _in_order("facts_archived", known_to=None, archived=True),
+            _in_order("facts_doubted", known_to=None, maybe_superseded_by__isnull=False),
         ]
 
     def status_at(self, moment: datetime) -> Status:

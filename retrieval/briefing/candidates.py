@@ -127,12 +127,17 @@ def recent(filters: Filters) -> list[Candidate]:
     """The latest passages, whether or not the tagger has read them."""
     filters = narrowed(filters)
     few = filters.counts("passage.id") if filters.few is not None else "true"
+    projects = _projects(filters)  # One by one, since the index has each one's in order.
+    own = "AND project = wanted.name" if projects else ""
     facts = f"""SELECT unnest(fact_ids) AS id FROM (
-                    SELECT fact_ids FROM retrieval_passage passage
-                    WHERE {few} AND t_ref <= %(said_by)s AND {filters.admits_passage("passage")}
+                    SELECT fact_ids FROM unnest(%(places)s::text[]) AS wanted (name), LATERAL (
+                        SELECT fact_ids, t_ref FROM retrieval_passage passage
+                        WHERE {few} {own} AND t_ref <= %(said_by)s
+                          AND {filters.admits_passage("passage")}
+                        ORDER BY t_ref DESC LIMIT {MAX_PASSAGES}) latest
                     ORDER BY t_ref DESC LIMIT {MAX_PASSAGES}
                 ) recent"""
-    return _read(filters, _select(filters, facts))
+    return _read(filters, _select(filters, facts), places=projects or [""])
 
 
 def _projects(filters: Filters) -> list[str]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from typing_extensions import TypedDict
 
+from accounts import prepared
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory import ids
@@ -41,26 +42,28 @@ class Community(TypedDict):
 
 
 def hubs(filters: Filters, limit: int) -> list[Hub]:
-    """The entities with the most neighbours, and then those that are named most."""
-    weights, family_of, _ = _graph(filters, EDGES_IN_A_REQUEST)
+    degrees = best_connected(filters, limit)
+    card_of, facts = cards(filters, degrees), _fact_counts(filters, list(degrees))
+    return [{**card_of[one], "facts": facts[one], "degree": degrees[one]} for one in degrees]
+
+
+def best_connected(filters: Filters, limit: int) -> dict[Family, int]:
+    """Those with the most neighbours, and how many; and then those that are named most."""
+    weights, _ = _graph(filters, EDGES_IN_A_REQUEST)
     degree = Counter(end for edge in weights for end in edge)
     named = [
         pk for (pk,) in rows(filters, _latest(filters, "mention", "entity_id", EDGES_IN_A_REQUEST))
     ]
-    family_of |= families_seen(filters, pks=set(named) - family_of.keys())
-    often = Counter(family_of[pk].head.pk for pk in named)
+    head_of = _heads(filters, set(named))
+    often = Counter(head_of[pk] for pk in named)
     best = sorted({*degree, *often}, key=lambda pk: (-degree[pk], -often[pk], pk))[:limit]
-    card_of = cards(filters, [family_of[pk] for pk in best])
-    facts = _fact_counts(filters, list(card_of))
-    return [
-        {**card_of[family_of[pk]], "facts": facts[family_of[pk]], "degree": degree[pk]}
-        for pk in best
-    ]
+    family_of = families_seen(filters, pks=best)
+    return {family_of[pk]: degree[pk] for pk in best}
 
 
 def communities(filters: Filters, limit: int) -> list[Community]:
     """Largest first, each with its best connected members."""
-    weights, family_of, is_whole = _graph(filters, EDGES_IN_A_REQUEST)
+    weights, is_whole = _graph(filters, EDGES_IN_A_REQUEST)
     clusters = (None if is_whole else _stored(filters)) or _cluster(weights)
     shown = [cluster[:MEMBERS_SHOWN] for cluster in clusters[:limit]]
     family_of = families_seen(filters, pks=[pk for members in shown for pk in members])
@@ -97,7 +100,7 @@ def refresh(tenant: Principal) -> None:
 def rebuild(tenant: Principal) -> int:
     """Clusters the graph as it stands, and says how many communities it has."""
     with tenant_scope(tenant.tenant_id):
-        weights, _, _ = _graph(present(tenant), EDGES_IN_A_REBUILD)
+        weights, _ = _graph(present(tenant), EDGES_IN_A_REBUILD)
         triples = Triple.objects.filter(tenant_id=tenant.tenant_id).count()
     clusters = _cluster(weights)
     clustering = Clustering(
@@ -116,13 +119,21 @@ def rebuild(tenant: Principal) -> int:
     return len(clusters)
 
 
-def _graph(filters: Filters, most: int) -> tuple[Weights, dict[int, Family], bool]:
-    """The latest edges, the families at their ends, and whether there are no more."""
+def _graph(filters: Filters, most: int) -> tuple[Weights, bool]:
+    """The latest edges, and whether there are no more."""
     edges = rows(filters, _latest(filters, "triple", "subject_id, object_id", most + 1))
-    family_of = families_seen(filters, pks={end for edge in edges for end in edge})
-    heads = ([family_of[end].head.pk for end in edge] for edge in edges)
+    head_of = _heads(filters, {end for edge in edges for end in edge})
+    heads = ([head_of[end] for end in edge] for edge in edges)
     weights = Counter((min(ends), max(ends)) for ends in heads if ends[0] != ends[1])
-    return weights, family_of, len(edges) <= most
+    return weights, len(edges) <= most
+
+
+def _heads(filters: Filters, pks: set[int]) -> dict[int, int]:
+    """Few entities have ever been merged, and only those are worth a search for their family."""
+    query = "SELECT entity_id FROM memory_merge WHERE entity_id = ANY(%(pks)s::bigint[])"
+    merged = [pk for (pk,) in rows(filters, query, pks=prepared.array(pks))]
+    family_of = families_seen(filters, pks=merged)
+    return {pk: family_of[pk].head.pk if pk in family_of else pk for pk in pks}
 
 
 def _latest(filters: Filters, row: str, columns: str, most: int) -> str:

@@ -15,6 +15,7 @@ TRIPLES_PER_STEP, MIN_PER_ENTITY = 4000, 20
 WIDEST_RING = 200
 
 Direction = Literal["outgoing", "incoming", "both"]
+SIDES = {"outgoing": ["subject_id"], "incoming": ["object_id"], "both": ["subject_id", "object_id"]}
 
 
 @dataclass
@@ -58,19 +59,18 @@ class Walk:
         return self._family_of
 
     def step(
-        self, ring: Collection[Family], direction: Direction = "both"
+        self, ring: Collection[Family], direction: Direction = "both", most: int = TRIPLES_PER_STEP
     ) -> dict[Family, tuple[Family, Bond]]:
         """The ring's neighbours, most strongly bound first, each with where it was reached from."""
-        sides = {"outgoing": ["subject_id"], "incoming": ["object_id"]}
         reached: dict[Family, tuple[Family, Bond]] = {}
-        for bond in self._bonds(ring, sides.get(direction, ["subject_id", "object_id"]), "true"):
+        for bond in self._bonds(ring, direction, "true", most):
             near, far = bond.ends if bond.subject in ring else bond.ends[::-1]
             reached.setdefault(far, (near, bond))
         return reached
 
     def among(self, families: Collection[Family]) -> list[Bond]:
-        # The sum keeps the planner from probing the index once for every pair.
-        return self._bonds(families, ["subject_id"], "object_id + 0 = ANY(%(pks)s::bigint[])")
+        within = "object_id = ANY(%(pks)s::bigint[])"
+        return self._bonds(families, "outgoing", within, TRIPLES_PER_STEP)
 
     def path(self, start: Family, goal: Family, longest: int) -> list[Bond] | None:
         """The shortest path, sought from both ends."""
@@ -94,9 +94,12 @@ class Walk:
             rings[side] = list(new)[:WIDEST_RING]
         return [] if start is goal else None
 
-    def _bonds(self, near: Collection[Family], sides: list[str], condition: str) -> list[Bond]:
+    def _bonds(
+        self, near: Collection[Family], direction: Direction, condition: str, most: int
+    ) -> list[Bond]:
+        sides = SIDES[direction]
         filters, pks = self.filters, [pk for family in near for pk in family.pks]
-        each = max(TRIPLES_PER_STEP // max(len(pks) * len(sides), 1), MIN_PER_ENTITY)
+        each = max(most // max(len(pks) * len(sides), 1), MIN_PER_ENTITY)
         query = " UNION ALL ".join(
             f"""
             SELECT edge.* FROM unnest(%(pks)s::bigint[]) near, LATERAL (

@@ -10,7 +10,7 @@ from accounts.errors import NotFound
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory.entities.merged_entities import Family
-from memory.models import Entity, Status, Triple
+from memory.models import Status, Triple
 from memoryproject.operations.browse.lines import Line, lines_of
 from memoryproject.operations.browse.names import cards_of, family_by_id
 from memoryproject.operations.framework.arguments import Arguments, Moment, id_of
@@ -18,11 +18,12 @@ from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
 from memoryproject.operations.write.entities import EntityId
 from retrieval.filters import Filters
-from retrieval.graph.communities import hubs
+from retrieval.graph.communities import best_connected
 from retrieval.graph.edges import Bond, Direction, Walk
 from retrieval.graph.entities import Card, present
 
 EDGES_PER_NODE = 4
+TRIPLES_PER_RING = 1000  # the latest, from which its entities are chosen
 FACTS_PER_EDGE, FACTS_PER_LEG = 20, 3
 
 
@@ -159,7 +160,7 @@ def _around(
 ) -> tuple[list[Family], list[Bond]]:
     shown, ring, leading = [centre], [centre], []
     for _ in range(arguments.depth):
-        reached = walk.step(ring, arguments.direction)
+        reached = walk.step(ring, arguments.direction, TRIPLES_PER_RING)
         new = [family for family in reached if family not in shown]
         ring = new[: arguments.limit - len(shown)]
         shown += ring
@@ -172,13 +173,10 @@ def _around(
 
 def _hubs(walk: Walk, limit: int) -> list[Family]:
     """Those with no edge are shown only while the graph has none."""
-    found = hubs(walk.filters, limit + 1)
-    best = [hub["entity_id"] for hub in found if hub["degree"] or not found[0]["degree"]]
+    degrees = best_connected(walk.filters, limit + 1)
+    best = [family for family in degrees if degrees[family]] or list(degrees)
     walk.truncated |= len(best) > limit
-    entities = Entity.objects.filter(tenant_id=walk.filters.reader.tenant_id, public_id__in=best)
-    pk_of = dict(entities.values_list("public_id", "pk"))
-    family_of = walk.families(pk_of.values())
-    return [family_of[pk_of[public_id]] for public_id in best[:limit]]
+    return [walk.meet(family) for family in best[:limit]]
 
 
 def _graph(walk: Walk, shown: list[Family], bonds: list[Bond]) -> Graph:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from functools import lru_cache
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -52,7 +52,7 @@ def list_maybes(reader: Principal, arguments: MaybesArguments) -> Maybes:
         maybes = _recalled_maybes(reader).exclude(Exists(asked))
         if arguments.project:
             maybes = maybes.filter(fact__episode__source__project=arguments.project)
-        ordered = maybes.annotate(uses=Subquery(_heat().values("points"))).order_by("-uses", "fact")
+        ordered = maybes.annotate(uses=F("heat_points")).order_by("-uses", "fact")
         rows = ordered.values_list("fact", "maybe_superseded_by", "uses")
         listed = list(rows[arguments.offset :][: arguments.limit])
         lines = lines_of(present(reader), [pk for row in listed for pk in row[:2]])
@@ -79,15 +79,13 @@ def _proposed(reader: Principal, stamp: datetime, most: int) -> list[tuple[int, 
 
 
 def _recalled_maybes(reader: Principal) -> QuerySet[FactVersion]:
-    return FactVersion.objects.filter(
+    # As a value it is one probe for each. As a join, it may read the heat of every fact.
+    heat = Heat.objects.filter(tenant_id=reader.tenant_id, fact=OuterRef("fact")).values("points")
+    return FactVersion.objects.alias(heat_points=Subquery(heat)).filter(
         reader.readable("fact__episode__source"),
         Q(valid_to=None) | Q(valid_to__gt=timezone.now()),
-        Exists(_heat()),
+        heat_points__isnull=False,
         maybe_superseded_by__isnull=False,
         known_to=None,
         archived=False,
     )
-
-
-def _heat() -> QuerySet[Heat]:
-    return Heat.objects.filter(tenant_id=OuterRef("tenant_id"), fact=OuterRef("fact"))
