@@ -62,16 +62,21 @@ def _timeline(filters: Filters, condition: str, **parameters: Any) -> Timeline:
                    'qualifiers', qualifiers, 'value', value,
                    'fact_id', (SELECT public_id FROM memory_fact WHERE id = claim.fact_id))
         FROM (SELECT * FROM memory_claim claim
-              WHERE ({condition}) AND stance <> 'ends' AND {in_view(filters, "claim")}
+              WHERE ({condition}) AND {in_view(filters, "claim")}
+                AND stance <> 'ends' AND predicate <> 'other'  -- That is a clause left unread.
               ORDER BY exclusive DESC, starts DESC, id DESC OFFSET 0) claim,
              LATERAL (SELECT * FROM memory_claimversion version
                       WHERE claim_id = claim.id AND {believed("version")}
                         AND valid_to IS DISTINCT FROM valid_from OFFSET 0) version,
-             -- A judgement ends a fact without saying which claim is over, unless it has only one.
+             -- A fact's end is its claims' too, unless one of them is what ended it.
              LATERAL (SELECT least(version.valid_to, (
                  SELECT valid_to FROM memory_factversion own
-                 WHERE fact_id = claim.fact_id AND {believed("own")}
-                   AND (SELECT count(*) FROM memory_claim WHERE fact_id = claim.fact_id) = 1
+                 WHERE fact_id = claim.fact_id AND {believed("own")} AND NOT EXISTS (
+                     SELECT FROM memory_claim sibling, LATERAL (
+                         SELECT FROM memory_claimversion ended
+                         WHERE claim_id = sibling.id AND {believed("ended")}
+                           AND ended.valid_to = own.valid_to OFFSET 0) ended
+                     WHERE sibling.fact_id = own.fact_id OFFSET 0)
              )) OFFSET 0) ending (moment)
         WHERE coalesce(ending.moment > version.valid_from, true)
         LIMIT {MAX_TERMS + 1}
