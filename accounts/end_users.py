@@ -58,13 +58,16 @@ def tag_of(id_key: bytes) -> str:
     return hashlib.sha256(id_key).hexdigest()[:TAG_LENGTH]
 
 
-def acting_for_tag(caller: Principal, tagged: str) -> Principal:
-    """The caller as the end user whose tag begins `tagged`, if they may be; or else unchanged."""
-    tag = tagged[:TAG_LENGTH]
+def acting_for_tag(caller: Principal, public_id: str) -> Principal:
+    """The caller as the end user whose tag begins `public_id`, if they may be; else unchanged."""
+    tag = public_id[:TAG_LENGTH]
     if caller.user_id or tag == tag_of(caller.id_key) or not tag.isalnum():
         return caller
-    users = of_tenant(caller.tenant_id).filter(slug=_slug(caller, tag))
-    return acting_for(caller, users.values_list("user_id", flat=True).first())
+    return acting_for(caller, tagged(caller, tag).values_list("user_id", flat=True).first())
+
+
+def tagged(caller: Principal, tag: str) -> QuerySet[Tenant]:
+    return of_tenant(caller.tenant_id).filter(slug=_slug(caller, tag))
 
 
 def of_tenant(tenant_id: int) -> QuerySet[Tenant]:

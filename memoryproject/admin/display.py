@@ -75,7 +75,8 @@ def badge(status: str) -> str:
 def moment(when: datetime | None) -> str | None:
     if when is None:
         return None
-    return format_html('<time title="{}">{}</time>', when.isoformat(), f"{when:%Y-%m-%d %H:%M}")
+    parts = when.isoformat(), f"{when:%Y-%m-%d}", f"{when:%H:%M}"  # It may wrap before the hour.
+    return format_html('<time title="{}"><span>{}</span> {}</time>', *parts)
 
 
 def column(name: str, label: str = "", show: Callable[[Any], object] = lambda it: it) -> Column:

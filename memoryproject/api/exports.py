@@ -29,7 +29,7 @@ def download(request: HttpRequest, caller: Principal) -> StreamingHttpResponse:
     """For a signed-in person."""
 
     def require_access() -> None:
-        require_active(Tenant.objects.get(pk=caller.tenant_id).state)
+        require_active(Tenant.objects.get(pk=caller.root_id).state)
 
     return _response(request, caller, export_to_client(caller, require_access))
 

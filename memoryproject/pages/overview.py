@@ -7,6 +7,7 @@ from accounts.principal import Principal
 from memoryproject.operations.browse.overview import overview, progress
 from memoryproject.operations.jobs import runner
 from memoryproject.operations.library.listing import list_projects, list_threads
+from memoryproject.pages import end_users
 from memoryproject.pages.frame import given, page
 from memoryproject.web.http import mcp_url
 
@@ -22,6 +23,7 @@ def show(request: HttpRequest, caller: Principal) -> HttpResponse:
         "latest": list_threads(caller, asked | {"limit": LATEST})["result"]["entries"],
         "processing": progress(caller, {})["result"],
         "failed_models": [model.name for model in runner.MODELS if model.state == "failed"],
+        "has_end_users": end_users.has_any(caller),
         "mcp_address": mcp_url(request),
     }
     return render(request, "memory/overview.html", context)

@@ -5,6 +5,7 @@ from django.urls.converters import StringConverter
 
 from memoryproject.pages import (
     changes,
+    end_users,
     erasing,
     graph,
     library,
@@ -36,6 +37,9 @@ urlpatterns = [
     path("library/erase", library.erase, name="erase_all"),
     path("library/file/<id:target>", library.file, name="file"),
     path("library/<id:target>", library.read, name="read"),
+    path("users", end_users.show, name="users"),
+    path("users/export", end_users.export, name="export_user"),
+    path("users/erase", end_users.erase, name="erase_user"),
     path("graph", graph.show, name="graph"),
     path("graph/<id:target>", graph.panel, name="panel"),
     path("changes", changes.show, name="changes"),

@@ -20,8 +20,10 @@ from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.operations.framework.paging import Page
 from memoryproject.operations.write.maybes import count_waiting
 from memoryproject.pages.display import charts, formatting, text, wording
+from memoryproject.web.tenant_prefix import address_in
 
 LONGEST_LABEL, MAX_TO_REVIEW = 36, 100
+UNFOLDED, MIN_FOLDED = 5, 3
 _SERIAL = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}|[0-9a-f]{12}")
 
 register = template.Library()
@@ -30,11 +32,13 @@ register.filter("counted", formatting.counted)
 register.filter("gantt", charts.gantt)
 register.filter("at_least", formatting.at_least)
 register.filter("said", text.said)
+register.filter("inline", text.inline)
 register.filter("prose", text.prose)
 register.filter("plain", wording.plain)
 register.filter("choices", wording.choices)
 register.filter("steps", wording.steps)
 register.filter("json", json.dumps)
+register.simple_tag(address_in)
 
 
 @register.filter
@@ -47,6 +51,18 @@ def minute(moment: str) -> SafeString:
     return _time(moment, "j M Y, H:i")
 
 
+@register.filter
+def until(start: str, end: str) -> SafeString:
+    if _local(start).date() == _local(end).date():
+        return format_html("{} – {}", minute(start), _time(end, "H:i"))
+    return format_html("{} – {}", day(start), day(end))
+
+
+@register.filter
+def iso_day(moment: str) -> str:
+    return _local(moment).date().isoformat()
+
+
 @register.inclusion_tag("memory/parts/moment.html", takes_context=True)
 def moment_field(
     context: template.RequestContext, name: str, label: str, moment: str = ""
@@ -54,7 +70,7 @@ def moment_field(
     """A date with an optional time, since a browser sends nothing of a half-filled single field."""
     asked, field = context.request.GET, {"name": name, "label": label}
     if moment:
-        field["day"] = _local(moment).date().isoformat()
+        field["day"] = iso_day(moment)
         if asked.get(f"{name}_time") or "T" in asked.get(name, ""):
             field["time"] = formatted(_local(moment), "H:i")
     return field
@@ -93,6 +109,11 @@ def file_name(path: str) -> str:
 
 
 @register.filter
+def source_name(source_id: str) -> str:
+    return tail(file_name(source_id) if source_id.startswith("/") else unless_id(source_id))
+
+
+@register.filter
 def tail(label: str) -> str:
     """Labels are often paths, whose end says most."""
     return label if len(label) <= LONGEST_LABEL else f"…{label[-LONGEST_LABEL:]}"
@@ -101,6 +122,12 @@ def tail(label: str) -> str:
 @register.filter
 def project_name(project: str) -> str:
     return "every project" if project == EVERYWHERE else tail(project)
+
+
+@register.filter
+def unfolded(points: list[Any]) -> list[Any]:
+    """Those to show at first, so that a long section does not bury the next."""
+    return points if len(points) < UNFOLDED + MIN_FOLDED else points[:UNFOLDED]
 
 
 @register.filter

@@ -10,14 +10,14 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.http import urlencode
 from django_htmx.http import HttpResponseClientRedirect
 
-from accounts.errors import Conflict, Failure
+from accounts.errors import Conflict, Failure, NotFound
 from accounts.principal import Principal, Trust
 from accounts.tenants import principal_of
 from memoryproject.auth.signin import sessions
 from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.server import store
 from memoryproject.web.error_pages import failure_page
-from memoryproject.web.tenant_prefix import address_in, slug_in
+from memoryproject.web.tenant_prefix import address_in, slug_in, user_in
 
 View = Callable[..., HttpResponseBase]
 AGAIN = "/account/again/"
@@ -92,7 +92,13 @@ def recently_signed_in(view: View) -> View:
 
 
 def caller_of(request: HttpRequest) -> Principal:
-    return replace(principal_of(sessions.membership_of(request)), trust=Trust.OPERATOR)
+    person = principal_of(sessions.membership_of(request))
+    if not user_in(request.path):
+        return replace(person, trust=Trust.OPERATOR)
+    if (user := sessions.end_user_of(request)) is None:
+        raise NotFound("There is no such end user.", guidance="They may have been erased.")
+    # With no more trust than the application's keys, which must be able to replace or erase it all.
+    return Principal.of(user, author=person.member)
 
 
 def go_to(request: HttpRequest, address: str) -> HttpResponse:

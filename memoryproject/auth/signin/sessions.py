@@ -12,17 +12,19 @@ from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.functional import SimpleLazyObject
 
+from accounts import end_users
 from accounts.errors import Forbidden, Unauthenticated
 from accounts.models import Membership, Tenant, User
 from accounts.plans import require_active
 from accounts.sessions import ADDRESS, SEEN_AT, STARTED_AT, USER_AGENT
+from accounts.tenants import principal_of
 from memoryproject.operations.accounts.profile import places_of
-from memoryproject.web.tenant_prefix import Handler, slug_in
+from memoryproject.web.tenant_prefix import Handler, slug_in, user_in
 
 TENANT, PROVED_AT, INVITATION = "tenant", "proved_at", "invitation"
 UNCONFIRMED = "unconfirmed"  # The address that this browser's confirmation mail was for.
 INTERRUPTED = "interrupted"  # A form was sent, and was turned away to sign in.
-MEMBERSHIP = "membership"  # Where a request keeps what `chosen_by` found.
+MEMBERSHIP, END_USER = "membership", "end_user"  # Where a request keeps what it has looked up.
 RECENT_SECONDS = 600
 
 
@@ -68,6 +70,15 @@ def membership_of(request: HttpRequest) -> Membership:
     return membership
 
 
+def end_user_of(request: HttpRequest) -> Tenant | None:
+    """The end user whom the address names, if the person's tenant has them."""
+    found: dict[str, Tenant | None] = vars(request)
+    if END_USER not in found and (tag := user_in(request.path)) and (member := chosen_by(request)):
+        users = end_users.tagged(principal_of(member), tag)
+        found[END_USER] = users.select_related("parent").first()
+    return found.get(END_USER)
+
+
 def not_a_member() -> Forbidden:
     return Forbidden(
         "This address is of a memory that you do not belong to.",
@@ -82,13 +93,14 @@ def choose(request: HttpRequest, membership: Membership) -> None:
 
 
 def template_context(request: HttpRequest) -> dict[str, object]:
-    """Gives every template `member`, so that every page can say which memory it is of."""
+    """Gives templates `member` and `end_user`, so that every page can say which memory it is of."""
 
     def member() -> Membership | None:
         is_known = isinstance(getattr(request, "user", None), User)
         return chosen_by(request) if is_known else None
 
-    return {"member": SimpleLazyObject(member)}
+    end_user = SimpleLazyObject(lambda: member() and end_user_of(request))
+    return {"member": SimpleLazyObject(member), "end_user": end_user}
 
 
 def is_recent(request: HttpRequest) -> bool:

@@ -13,6 +13,7 @@ from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, iso, reply
 from memoryproject.operations.recall.briefing import briefing
 from memoryproject.operations.recall.tenant_state import state_of
+from retrieval.briefing.neighbours import needs_context, said_before
 from retrieval.briefing.points import Point
 from retrieval.graph.entities import present
 
@@ -27,12 +28,14 @@ class Known(TypedDict):
     fact: Line
     context: str  # the sentence before it, if it needs that
     is_pinned: bool
+    maybe_superseded_by: str | None
     due: NotRequired[str]
 
 
 class Change(TypedDict):
     before: Line
     after: Line
+    context: str  # the sentence before `after`, if it needs that
 
 
 class Overview(TypedDict):
@@ -58,6 +61,8 @@ def overview(reader: Principal, arguments: OverviewArguments) -> Reply[Overview]
         shown = [point.hit.best for point in brief.points] + list(brief.dismissed)
         filters = present(reader)
         lines = lines_of(filters, {fact.pk for fact in shown}.union(*pairs))
+        unclear = [change.after.pk for change in brief.changes if needs_context(change.after.text)]
+        context = {pk: fact.text for pk, fact in said_before(filters, unclear).items()}
     view: Overview = {
         "known_at": iso(filters.known_at),
         "sections": {
@@ -65,7 +70,7 @@ def overview(reader: Principal, arguments: OverviewArguments) -> Reply[Overview]
             for name, points in brief.sections.items()
         },
         "changes": [
-            Change(before=lines[before], after=lines[after])
+            Change(before=lines[before], after=lines[after], context=context.get(after, ""))
             for before, after in pairs
             if {before, after} <= lines.keys()  # Else one was erased just now.
         ],
@@ -83,8 +88,14 @@ def progress(reader: Principal, arguments: Arguments) -> Reply[Processing]:
 
 
 def _known(point: Point, line: Line) -> Known:
-    context = " ".join(fact.text for fact in point.hit.excerpt[:-1])
-    known = Known(fact=line, context=context, is_pinned=point.is_pinned)
+    hit = point.hit
+    before = [*(hit.exchange.excerpt if hit.exchange else ()), *hit.excerpt]
+    known = Known(
+        fact=line,
+        context=" ".join(fact.text for fact in before if fact.pk < hit.best.pk),
+        is_pinned=point.is_pinned,
+        maybe_superseded_by=hit.best.maybe_superseded_by,
+    )
     if point.due:
         known["due"] = iso(point.due)
     return known

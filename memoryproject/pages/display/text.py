@@ -1,8 +1,8 @@
-"""Stored text as HTML: rows as tables, and a search's words marked. All of it is escaped."""
+"""Stored text as HTML, with tables, code and the words of a search marked. All of it is escaped."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
+from itertools import cycle, groupby
 
 import regex
 from django.urls import reverse
@@ -17,6 +17,7 @@ from retrieval.index.terms import terms_of
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = regex.compile(rf"({_UNSPACED}|[\w--{_UNSPACED}]+(?:['’]\w+)?)", regex.VERSION1)
 _HEADING = re.compile(r"^#{1,6} +(.+)\n*", re.MULTILINE)
+_INLINE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)|(?<!\S)\*\*(\w(?:[^*\n]*[^*\s])?)\*\*(?![\w*])")
 _TABLE_HEAD = re.compile(r"(?:^\|.*\n)+\Z", re.MULTILINE)
 
 
@@ -27,11 +28,17 @@ def said(text: str, query: str = "") -> SafeString:
     terms, blocks = set(terms_of(query)), []
     for is_table, lines in groupby(text.split("\n"), lambda line: bool(cells_of(line))):
         if is_table:
-            rows = map(cells_of, lines)
-            blocks.append(_table([[(h, _marked(cell, terms)) for h, cell in row] for row in rows]))
+            rows = [[(h, inline(cell, terms)) for h, cell in cells_of(line)] for line in lines]
+            blocks.append(_table(rows, terms))
         else:
-            blocks.append(_marked("\n".join(lines), terms))
+            blocks.append(inline("\n".join(lines), terms))
     return _joined(blocks)
+
+
+def inline(text: str, terms: Collection[str] = ()) -> SafeString:
+    """Agents write Markdown. Its code and bold are shown as such, and the rest as it was typed."""
+    parts = zip(cycle(("{}", "<code>{}</code>", "<b>{}</b>")), _INLINE.split(text))
+    return _joined(format_html(tag, _marked(part, terms)) for tag, part in parts if part)
 
 
 def prose(spans: Sequence[Span]) -> SafeString:
@@ -48,7 +55,7 @@ def prose(spans: Sequence[Span]) -> SafeString:
             if not text:
                 continue
         blocks += [_table(rows)] if rows else []
-        blocks.append(_link(span, escape(text)) if "fact" in span else _with_headings(text))
+        blocks.append(_link(span, inline(text)) if "fact" in span else _with_headings(text))
         rows = []
     return _joined([*blocks, _table(rows)] if rows else blocks)
 
@@ -65,7 +72,7 @@ def _row(span: Span) -> Row | None:
         return None
     if len(content) < len(" ".join(span["text"].strip(" |").split())):
         return None  # It is only the first part of a long row.
-    return [(header, _link(span, escape(cell))) for header, cell in cells]
+    return [(header, _link(span, inline(cell))) for header, cell in cells]
 
 
 def _link(span: Span, html: SafeString) -> SafeString:
@@ -94,11 +101,11 @@ def _marked(text: str, terms: Collection[str]) -> SafeString:
     )
 
 
-def _table(rows: Sequence[Row]) -> SafeString:
+def _table(rows: Sequence[Row], terms: Collection[str] = ()) -> SafeString:
     """A row leaves out its empty cells, so the columns are those of all the rows."""
     keyed = [_by_column(row) for row in rows]
     columns = list(dict.fromkeys(column for cells in keyed for column in cells))
-    head = _joined(format_html("<th>{}</th>", header) for header, _ in columns)
+    head = _joined(format_html("<th>{}</th>", _marked(header, terms)) for header, _ in columns)
     body = _joined(
         format_html(
             "<tr>{}</tr>", _joined(format_html("<td>{}</td>", cells.get(c, "")) for c in columns)

@@ -127,6 +127,23 @@ def test_a_file_is_read_erased_whole_and_let_in_again(tab, owner, tmp_path):
     expect(tab.get_by_text("Stored 2 new facts")).to_be_visible()
 
 
+def test_an_end_user_is_found_read_and_erased(tab, owner):
+    for user in ("ann", "bo"):
+        owner.ingest(f"The kiln belongs to {user}.", user_id=user)
+    tab.goto("/memory/")
+    press(tab, "See the end users", "link")
+    tab.get_by_role("searchbox").fill("a")
+    expect(results(tab)).to_have_text(["ann"])
+    press(tab, "ann", "link")
+    press(tab, "Search", "link")
+    tab.get_by_placeholder("Ask a question").fill("kiln")
+    expect(tab.locator("#results ol .said")).to_have_text(["The kiln belongs to ann."])
+    press(tab, "All end users", "link")
+    press(tab.get_by_role("group", name="All of ann"), "Erase…", "link")
+    press(tab, "Erase for good")
+    expect(results(tab)).to_have_text(["bo"])
+
+
 @pytest.mark.parametrize("kept", ["Oslo", "Lisbon"])
 def test_settling_a_conflict(tab, owner, kept):
     for city in ("Oslo", "Lisbon"):

@@ -12,6 +12,7 @@ from accounts.models import Tenant
 from accounts.principal import Trust
 from memoryproject.operations.browse.graph import neighbours
 from memoryproject.pages.display.formatting import SIGNALS
+from memoryproject.pages.display.text import said
 from retrieval.ranking.scoring import WEIGHTS
 from tests.memoryproject.pages.reading import entity_id, fact_id, link, text_of
 from tests.support.browser import client_of
@@ -21,7 +22,7 @@ SCRIPT = "<script>alert(1)</script>"
 ALWAYS = "as_of_left=2000-01-01&as_of_right=2999-01-01"
 # How many SQL queries each page takes, signing in included.
 QUERIES = {
-    "": 39,
+    "": 40,
     "search": 21,
     "library": 21,
     "library?kind=files": 20,
@@ -30,6 +31,8 @@ QUERIES = {
     "library/archive?thread_of={episode}": 20,
     "library/restore?file_of={imported}": 16,
     "library/erase?thread_of={episode}": 23,
+    "users": 9,
+    "users/erase?user_id=ann": 18,
     "{fact}/successors": 3,
     "{entity}/merge?entity_id={other_entity}": 57,
     "{fact}": 32,
@@ -40,7 +43,7 @@ QUERIES = {
     f"changes?{ALWAYS}": 22,
     f"changes?{ALWAYS}&time_axis=valid": 20,
     f"changes.csv?{ALWAYS}": 17,
-    "graph": 21,
+    "graph": 19,
     "graph?from=Maria": 29,
     "graph?from=Nokia&to=Siemens": 39,
     "graph/{entity}": 15,
@@ -55,9 +58,11 @@ QUERIES = {
 
 def tell_a_story(caller, **origin):
     """Returns an id of each kind."""
-    said = caller.remember(f"Maria Lopez works at Siemens. {SCRIPT}", t_ref="2020-01-01", **origin)
+    first = caller.remember(f"Maria Lopez works at Siemens. {SCRIPT}", t_ref="2020-01-01", **origin)
     caller.remember("Maria Lopez joined Nokia.", t_ref="2023-01-01", **origin)
     caller.remember("Tom Baker works at Nokia.")
+    for user in ("ann", SCRIPT):
+        caller.ingest("It snowed.", user_id=user)
     for city in ("Oslo", "Lisbon"):
         caller.remember(f"Maria Lopez lives in {city}.", t_ref="2021-01-01")
     maria = entity_id(caller, "Maria")
@@ -67,8 +72,8 @@ def tell_a_story(caller, **origin):
     return {
         "imported": link(client_of(caller).get(link(listed, "See it")), "&lt;")[-32:],
         "other_entity": entity_id(caller, "Tom"),
-        "fact": said["facts"][0]["fact_id"],
-        "episode": said["episode_id"],
+        "fact": first["facts"][0]["fact_id"],
+        "episode": first["episode_id"],
         "entity": maria,
         "triple": edges[0]["triple_id"],
     }
@@ -127,7 +132,7 @@ def test_strangers_see_nothing(story, outsider):
         path = f"/memory/{address.format(**ids)}"
         assert anonymous.get(path).url.startswith("/account/login/")
         response = other.get(path)
-        assert response.status_code == (404 if address.endswith(("}", "}/erase")) else 200)
+        assert response.status_code == (404 if address.endswith(("}", "}/erase", "=ann")) else 200)
         assert "Lopez" not in response.text
     assert other.post(f"/memory/{ids['fact']}/invalidate", {"reason": "No."}).status_code == 404
 
@@ -216,6 +221,27 @@ def test_a_search_marks_its_words_and_shows_rows_as_rows(owner):
     assert "<th>Price</th></tr></thead><tbody><tr><td><mark>Kiln</mark> &lt;i&gt;</td>" in found
     assert found.count('<span class="badge current">') == 2
     assert re.findall('<option value="(.*?)"', found) == ["", "pottery"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("Run `a <b>` **right now**.", "Run <code>a &lt;b&gt;</code> <b>right now</b>."),
+        ("`**kept**`", "<code>**kept**</code>"),
+        *((same, same) for same in ("f(**a, **b)", "src/**/x/**", "2 ** 3 ** 4", "```sh", "{0}")),
+    ],
+)
+def test_only_code_and_bold_lose_their_marks(stored, shown):
+    assert said(stored) == shown
+
+
+def test_a_long_section_of_the_home_page_is_folded_and_whole(owner):
+    notes = [f"Note number {n} is here." for n in range(9)]
+    for note in notes:
+        owner.call("pin_fact", fact_id=fact_id(owner, note))
+    known = client_of(owner).get("/memory/").text.partition("<aside>")[0]
+    first, rest = (re.findall(r">(Note .*?)</a>", part) for part in known.split("Show all 9"))
+    assert (len(first), sorted(first + rest)) == (5, notes)
 
 
 @pytest.mark.parametrize("axis", ["valid", "ingested"])

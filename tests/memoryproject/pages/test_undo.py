@@ -9,7 +9,7 @@ from memory.clock import writing
 from memory.judgements.recording import record
 from memory.models import Fact, Judgement
 from retrieval.upkeep import usage
-from tests.memoryproject.pages.reading import entity_id, fact_id, text_of
+from tests.memoryproject.pages.reading import entity_id, fact_id, link, text_of
 from tests.support.browser import client_of
 
 
@@ -47,6 +47,18 @@ def test_a_page_says_what_ended_a_fact_and_still_true_undoes_it(owner, pair, dec
     assert (status(owner, old), "Marked as still true: true from" in undone) == ("current", True)
 
 
+def test_a_change_is_listed_on_the_home_page_and_undone_there(owner):
+    old = fact_id(owner, "Dana lives in Oslo.", t_ref="2020-01-01")
+    fact_id(owner, "Dana lives in Graz.", t_ref="2021-01-01")
+    client = client_of(owner)
+    home = client.get("/memory/")
+    assert "Dana lives in Graz. In place of: Dana lives in Oslo. 1 Jan 2021 Undo" in text_of(home)
+    assert "Replaced, 1 Jan 2021 Dana" in text_of(client.get(link(home, "See all")))
+    client.post(re.search(r'hx-post="([^"]*/reinstate)"', home.text)[1])
+    assert status(owner, old) != "past"
+    assert "Recent changes" not in client.get("/memory/").text
+
+
 def test_a_rule_is_named_as_what_ended_a_fact(owner):
     old = fact_id(owner, "Dana lives in Oslo.", t_ref="2020-01-01")
     fact_id(owner, "Dana lives in Graz.", t_ref="2021-01-01")
@@ -55,10 +67,21 @@ def test_a_rule_is_named_as_what_ended_a_fact(owner):
     )
 
 
-def test_a_claim_is_drawn_as_ending_with_its_fact(owner, pair):
-    old = fact_id(owner, "Dana lives in Oslo.", t_ref="2020-01-01")
+@pytest.mark.parametrize("said", ["Dana lives in Oslo.", "Dana lives in Oslo and works at Acme."])
+def test_claims_are_drawn_as_ending_with_their_fact(owner, pair, said):
+    old = fact_id(owner, said, t_ref="2020-01-01")
     judge(owner, old, pair[1], "replaces")
-    assert "Oslo 1 Jan 2020 – 1 Jan 2021" in text_of(client_of(owner).get(f"/memory/{old}"))
+    for target in (old, entity_id(owner, "Dana")):
+        page = client_of(owner).get(f"/memory/{target}")
+        assert re.findall(r'<a class="term (\w+)', page.text) == ["past"] * (1 + ("Acme" in said))
+        assert "Oslo 1 Jan 2020 – 1 Jan 2021" in text_of(page)
+
+
+def test_a_claim_is_drawn_as_holding_when_another_ended_their_fact(owner):
+    old = fact_id(owner, "Dana is an engineer at Acme.", t_ref="2020-01-01")
+    owner.remember("Dana was promoted to manager.", t_ref="2021-01-01")
+    page = text_of(client_of(owner).get(f"/memory/{old}"))
+    assert (status(owner, old), "Acme from 1 Jan 2020" in page) == ("past", True)
 
 
 @pytest.mark.parametrize(("deed", "after"), [("reinstate", "current"), ("replace", "past")])

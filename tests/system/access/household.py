@@ -55,10 +55,13 @@ def furnish(owner):
         read_only=True,
     )
     client_of(owner)
+    end_user = owner.principal.user_id or "keeper"
+    owner.ingest(f"Dana has brushed the {MARK}.", user_id=end_user)
     return {
         "browser": browsers.sessions_of(person, None)[0]["id"],
         "tenant": tenant.pk,
         "slug": tenant.slug,
+        "end_user": end_user,
         "episode": first["episode_id"],
         "fact": first["facts"][0]["fact_id"],
         "imported": list_files(owner.principal, {})["result"]["entries"][0]["episode_id"],
