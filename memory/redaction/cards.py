@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from memory.redaction.credentials import Span
 
 _NUMBER = re.compile(
-    r"""(?<![\w./=#+-]) (?<!\d[ ]) (?=[2-6])
+    r"""(?: (?<![\w./=#+-]) (?<!\d[ ])
+      | (?i: (?<=card=) | (?<=number=) | (?<=card[ ]\#) | (?<=no\.) ) ) (?=[2-6])
     (?: \d{14,19}
-      | \d{4} (?P<gap>[ \xa0.-]) (?: \d{4}(?P=gap)\d{4}(?P=gap)\d{4} | \d{6}(?P=gap)\d{4,5} ) )
+      | \d{4} (?P<gap>[ ]{2}|[ \xa0.\u2009\u202f–-])
+        (?: \d{4}(?P=gap)\d{4}(?P=gap)\d{4} | \d{6}(?P=gap)\d{4,5} ) )
     (?! \w | [.,-]\d | [ ]\d{4}\b(?!/) )""",
     re.VERBOSE | re.ASCII,
 )

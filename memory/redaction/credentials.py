@@ -10,7 +10,7 @@ Span = tuple[int, int]
 _LOOKS_RANDOM = r"(?=\S{0,200}\d)(?=\S{0,200}[A-Za-z])"
 _PASSWORD_WORDS = [name for language in LANGUAGES.values() for name in language.names]
 _CUES = (*_PASSWORD_WORDS, "pass", "pwd", "key", "secret", "token")
-_PASSWORD = "|".join([*map(re.escape, _PASSWORD_WORDS), "(?<=_)(?:pass|pwd)"])
+_PASSWORD = "|".join([*map(re.escape, _PASSWORD_WORDS), "(?<=_)(?:pass|pwd)", "(?<=ssh)pass"])
 # A language model's special tokens and limits are not credentials.
 _OF_A_MODEL = "".join(
     f"(?<!{kind}_)" for kind in ("bos", "eos", "pad", "unk", "sep", "cls", "mask", "max")
@@ -37,7 +37,7 @@ _ABOUT = re.compile(
 )
 _LABEL = re.compile(rf"{_NAME}\W{{0,3}}$")
 _NAMED = re.compile(
-    rf"""{_NAME} [\\"'`*]{{0,3}}+
+    rf"""{_NAME} [\\"'`*]{{0,3}}+ (?: (?<=["']) \] )?
     (?P<sign> [ \t]{{0,16}} (?: => | := | [:=] (?!=) ) | [ ]is:?(?=[ ]) | [ ]\| | (?=[ ]) )
     (?: \*\*(?=\s) )? (?P<gap> [ \t]{{0,16}}+ )
     (?= (?P<quote> \\?["'`] ) (?P<quoted> [^\n]{{1,200}}? ) (?P=quote) | (?P<bare> \S{{1,300}} ) )
@@ -56,7 +56,10 @@ _SETTING = re.compile(
     r"[\s>*`-]*+(?:# ?(?=\w+_))?"  # It may be commented out, but not a heading.
     r"(?!(?i:reset|change|update|rotate|forgot) )"  # a task: "Reset password: Monday"
     r"(?!(?:first|second|third|last|final|boarding)_pass)"
-    r"(?:[\w.'\u2019-]+ ){0,2}[\w.-]+[*` ]*:[* \t]+[A-Za-z_-]+`?(?:\s+#.*)?\s*"
+    r"(?:[\w.'\u2019-]+ ){0,2}[\w.-]+[*` ]*"
+    # After "=", what looks like a variable is taken for one.
+    r"(?::[* \t]+[A-Za-z_-]+|(?<!\w\.password )= (?!\w*(?i:pass|pwd|value|input))[A-Za-z][a-z]+)"
+    r"`?(?:\s+[#(].*)?\s*"
 )
 # What a form, a schema or a checklist has in such a line.
 _NO_PASSWORD = re.compile(

@@ -16,6 +16,8 @@ class Language:
     prepositions: str = NEVER
     links: str = NEVER
     descriptions: str = ""
+    uses: str = NEVER
+    compounds: str = NEVER
     function_words: str = NEVER
 
     @property
@@ -24,6 +26,9 @@ class Language:
 
     def describes(self, word: str) -> bool:
         return bool(self._description.fullmatch(word))
+
+    def is_compound(self, word: str) -> bool:
+        return bool(re.fullmatch(self.compounds, word, re.VERBOSE | re.IGNORECASE))
 
     def is_function_word(self, word: str) -> bool:
         return bool(self._function_word.fullmatch(word))

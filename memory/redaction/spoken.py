@@ -19,8 +19,11 @@ _VALUE = re.compile(rf"{_QUOTED} | {_BARE}", re.VERBOSE)
 _PUNCTUATION = ".,;:?\"'`)"
 _CLAUSE_ENDS = re.compile(
     r"[.,;!)]*[ \t]*(?:\r?\n|$)|[.,;!)]+\s|[ ]*[-–—(\u3000-\U0010ffff]"
-    r"|[ ](?:and|but|so|if|for|on|now|btw|by the way|in case|und|et|y|e|en)\b"
+    r"|[ ](?:and|but|so|if|for|on|now|btw|by the way|in case|right now|today|yesterday|when|until"
+    r"|since|because|though|instead|please|pls|thanks|fyi|lol|don['’]?t|und|et|y|e|en)\b"
 )
+_IS_USED_FOR = re.compile(r" (?:to|at the|then|an|ein|zum|pour|para|per|om)\b")
+_ONE_WORD = re.compile(r" ([^\W\d_]++)(?!\w)")
 _GOES_ON = re.compile(r" (?:is|was|has|times)\b")
 _WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*")
 _NO_WORD = re.compile(
@@ -32,9 +35,10 @@ _NO_VALUE = re.compile(r"[A-Z]+(?:_[A-Z\d]+)+$|.*[(\[]|\w+=|\d+[-/.]\d+[-/.]\d+$
 # English also gives one after a verb: "I changed my password to X".
 _AFTER_A_VERB = r"""\b (?: set | reset | changed? | updated? | rotated? )
     (?: [ ] [\w'’.-]{1,30} ){0,4}? [ ] pass(?:word|phrase|code)
-    (?: [ ] (?:for|of|on|from) (?: [ ] \S{1,40} ){1,4}? )? [ ] to [ ] (?P<at>)"""
+    (?: [ ] (?:for|of|on|from) (?: [ ] \S{1,40} ){1,4}? )? [ ] (?:to|as) [ ] (?P<at>)"""
 # And before its name: "X is the wifi password".
-_BEFORE_THE_NAME = r"""(?<!\S) (?P<at>) \S{4,100}+ [ ] (?: is | as | was )
+_BEFORE_THE_NAME = r"""(?: \b (?:use|using|try|enter) [ ] (?= (?P<used> [a-z]+ ) [ ]as[ ] ) )?
+    (?<!\S) (?P<at>) \S{4,100}+ [ ] (?: is | as | was )
     [ ] (?: the | my | our | your | his | her | its ) (?: [ ] [\w-]{1,30} ){0,2}
     [ ] pass(?:word|phrase|code) (?= [.,;!] | [ ](?:for|to|on|and|now)\b | \s*$ )"""
 
@@ -77,14 +81,36 @@ def _after(lead: re.Match[str], language: Language) -> Iterator[Span]:
     if lead["sign"]:
         before = text[max(lead.start() - 100, 0) : lead.start()].rpartition("\n")[2]
         is_said = bool(lead["what"]) or len(before.split()) > 2 or not language.is_latin
+        is_said &= (
+            language is ENGLISH or lead[0].lower() not in ENGLISH.names
+        )  # Italian has it too.
         if not is_said and lead["name"] and text[lead.end() : at].strip(" \t") == ":":
             return  # A short label is a setting or a heading, which is for `credentials` to judge.
     else:
         is_said = bool(lead["link"]) or not (language.is_latin or lead["unlinked"])
     is_said &= bool(lead["name"]) and "\n" not in text[lead.end() : at]
+    if lead["name"] and not (lead["link"] or lead["sign"]) and (used := _used(lead, language)):
+        yield used
     span = _value(text, at, language, is_said=is_said)
     if span and (lead["link"] or lead["sign"] or (lead["name"] and _stands_alone(text, span))):
         yield span
+
+
+def _used(lead: re.Match[str], language: Language) -> Span | None:
+    """A plain word that follows the name at once: "log in with the password tulips"."""
+    text, start = lead.string, lead.start()
+    found = _ONE_WORD.match(text, lead.end())
+    if not (found and _uses(language.uses).search(text, max(start - 150, 0), start)):
+        return None
+    word, end = found[1], found.end()
+    is_last = _CLAUSE_ENDS.match(text, end) or _IS_USED_FOR.match(text, end)
+    is_value = _is_plain_password(word, language) and not language.is_compound(word)
+    return found.span(1) if is_last and is_value and not text.startswith("-", end) else None
+
+
+@cache
+def _uses(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b (?: {pattern} ) \Z", re.VERBOSE | re.IGNORECASE)
 
 
 def _stands_alone(text: str, span: Span) -> bool:
@@ -99,6 +125,8 @@ def _turned(text: str) -> Iterator[Span]:
         for found in re.finditer(pattern, text, re.VERBOSE | re.IGNORECASE):
             if span := _value(text, found.start("at"), ENGLISH, is_said=is_said):
                 yield span
+            elif (word := found.groupdict().get("used")) and _is_plain_password(word, ENGLISH):
+                yield found.span("used")
 
 
 def _value(text: str, at: int, language: Language, *, is_said: bool) -> Span | None:
@@ -109,6 +137,8 @@ def _value(text: str, at: int, language: Language, *, is_said: bool) -> Span | N
     value = value or found["bare"].rstrip(_PUNCTUATION)
     if is_said and not found["quoted"] and (phrase := _phrase(text, at, language)):
         return phrase
+    if not found["quoted"]:
+        value = value.removesuffix("**")  # The end of a label in bold.
     if len(value) < SHORTEST or stands_in(value) or is_address(value) or _NO_VALUE.match(value):
         return None
     if found["quoted"]:

@@ -49,6 +49,23 @@ COMMANDS_AND_FILES = [
     "db.example:5432:shop:app:{}",
     "<Pwd>{}</Pwd>",
     "Server=db;Uid=app;Pwd={};",
+    "SSHPASS={} sshpass -e ssh me@host",
+    "REDISCLI_AUTH={} redis-cli",
+    "sqlplus scott/{}@orcl",
+    "lftp -u ann,{} ftp.example",
+    "net user ann {} /add",
+    'ConvertTo-SecureString "{}" -AsPlainText',
+    "openssl enc -aes-256-cbc -k {} -in a",
+    "rabbitmqctl add_user ann {}",
+    "twine upload -u ann -p {} dist/*",
+    "gh secret set DB_PASSWORD --body {}",
+    '<entry key="db.password">{}</entry>',
+    "<key>Password</key>\n<string>{}</string>",
+    '<input type="password" name="p" value="{}">',
+    "define('DB_PASSWORD', '{}');",
+    'os.environ["DB_PASSWORD"] = "{}"',
+    'requests.get(url, auth=("ann", "{}"))',
+    'user.set_password("{}")',
 ]
 SENTENCES = [
     "staging db password is {}, use it for the migration",
@@ -60,6 +77,22 @@ SENTENCES = [
     "Here is the guest wifi password: {}",
     "Password for the router: {}",
     "The passphrase was “{}”, I think.",
+    "use the password {}",
+    "Try the password {} instead.",
+    "Enter the passphrase {} to unlock it.",
+    "Log in as admin with password {} and then reboot.",
+    "The zip is protected with the password {}.",
+    "username ann password {}",
+    "The wifi is HomeNet, password {}.",
+    "Join GuestNet (password {}) in the lobby.",
+    "I use {} as my password.",
+    "I set the password as {} yesterday.",
+    "Melde dich mit dem Passwort {} an.",
+    "Utilise le mot de passe {}.",
+    "Usa la contraseña {} para entrar.",
+    "La password del database è {}.",
+    "Lösenordet är {}.",
+    "Hasło do bazy to {}.",
     "Das WLAN-Passwort lautet {}.",
     "Mein Passwort für den Server ist {}, bitte merken.",
     "Le mot de passe du wifi est {}.",
@@ -78,19 +111,19 @@ KEYS = [
     "The API key for staging is {}.",
     "<apiKey>{}</apiKey>",
     "Cookie: {}",
+    "Authorization: {}",
+    "https://maps.example/v1?key={}&q=Ely",
+    "Use the token {} for the API.",
+    "aws configure set aws_secret_access_key {}",
     "- name: STRIPE_KEY\n  value: {}",
     "The vault password, which nobody knows, is definitely {}.",
 ]
 ONLY_WITH_NO_WORD = [
-    "Log in as admin with password {} and then reboot.",
     "the pw is {}",
     "The login for staging is admin / {}",
     "user: admin, pass: {}",
     "{} is the wifi password.",
     "Use {} as the password for staging.",
-    "La password del database è {}.",
-    "Lösenordet är {}.",
-    "Hasło do bazy to {}.",
     "Wifi şifresi {}",
     "Пароль от сервера {}",
     "The password is:\n{}",
@@ -104,14 +137,20 @@ ONLY_WITH_NO_WORD = [
         (SENTENCES, ["sunflower", "Tulip4ever!", "blue-horse-battery", "84736251", RANDOM]),
         (ONLY_WITH_NO_WORD, ["tulip4ever", RANDOM]),
         (["The password is {}.", "My passphrase is {}"], ["correct horse battery staple"]),
+        (["[client]\npassword = {}\n", "user: ann\npw: {}"], ["sunflower"]),
         (KEYS, [RANDOM]),
         (["My PIN is {}.", "The PIN for the card is {}", "cvv {}"], ["4821"]),
         (
-            ["Pay with {} before Friday.", "card: {}, 12/29", "| Card |\n| --- |\n| {} |"],
+            [
+                "Pay with {} before Friday.",
+                "card: {}, 12/29",
+                "card_number={}",
+                "| Card |\n| --- |\n| {} |",
+            ],
             ["4242 4242 4242 4242", "5555-5555-5555-4444", "3782 822463 10005", "6011111111111117"],
         ),
     ],
-    ids=["commands", "sentences", "no word", "phrases", "keys", "pins", "cards"],
+    ids=["commands", "sentences", "no word", "phrases", "settings", "keys", "pins", "cards"],
 )
 def test_the_secret_goes_and_the_rest_stays(templates, secrets):
     for template in templates:
@@ -124,6 +163,21 @@ ORDINARY = """
 The password is stored in the vault.
 My password is too short, and the password for the router is on the fridge.
 The password is wrong.
+Use the password manager.
+Use the password reset link to get in.
+Use the password from the vault.
+Enter the password twice.
+**Use a password manager**: it helps.
+Enter the password Ann gave you.
+Log in with password authentication.
+Log in with the password provided.
+There is a problem with the password policy.
+The username and password combination is wrong.
+self.password = plaintext
+password = rawvalue
+Mit dem Passwort anmelden.
+Usa la contraseña anterior.
+La password è scaduta.
 The password is case-sensitive.
 The password is easy-to-guess.
 The password is twelve characters long.
