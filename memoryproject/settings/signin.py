@@ -40,6 +40,8 @@ ACCOUNT_ADAPTER = "memoryproject.auth.signin.passwords.Adapter"
 ACCOUNT_FORMS = {
     "signup": "memoryproject.auth.signin.passwords.Signup",
     "reset_password": "memoryproject.auth.signin.passwords.Reset",
+    "reset_password_from_key": "memoryproject.auth.signin.new_password.AfterReset",
+    "change_password": "memoryproject.auth.signin.new_password.Change",
 }
 ACCOUNT_USER_DISPLAY = "builtins.str"  # A username is a random id.
 ACCOUNT_LOGIN_METHODS = {"email"}

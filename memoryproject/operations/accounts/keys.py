@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from accounts import audit, keys
 from accounts.errors import Conflict, Invalid, NotFound
 from accounts.members.roles import in_charge_of
-from accounts.models import ApiKey, Membership
+from accounts.models import ApiKey, Membership, User
 from accounts.plans import Limit, require_room
 from memoryproject.operations.framework.arguments import Arguments, ForUser, Label, Many, Moment
 from memoryproject.operations.framework.replies import Reply, iso, reply
@@ -107,6 +107,14 @@ def end_key(member: Membership, key_id: str, actor: str = "") -> Reply[KeyEntry]
         key = keys.revoke_key(tenant=member.tenant, key_id=key_id)
         audit.record("key.revoke", actor=actor, tenant_id=member.tenant_id, key=key_id)
     return reply(_entry(key))
+
+
+def end_keys_of(person: User) -> int:
+    """In all of their tenants. Returns how many there were."""
+    theirs = keys.active_keys().filter(membership__user=person).select_related("membership")
+    for key in theirs:
+        end_key(key.membership, key.key_id, actor=person.handle.hex)
+    return len(theirs)
 
 
 def _entry(key: ApiKey) -> KeyEntry:

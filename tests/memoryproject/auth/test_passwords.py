@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import nullcontext
 from datetime import timedelta
 from unittest import mock
 
@@ -12,7 +13,8 @@ from django.core import mail
 from django.test import override_settings
 from django.utils import timezone
 
-from accounts.errors import Conflict, NotFound
+from accounts import keys
+from accounts.errors import Conflict, NotFound, Unauthenticated
 from accounts.members import links, people, tidying
 from accounts.models import AuditEntry, User
 from accounts.models.people import BrowserSession, CacheEntry, Invitation, SignInLink
@@ -100,6 +102,25 @@ def test_a_reset_ends_the_old_password_and_its_sessions():
     assert log_in(client, address_of(person)).status_code == 200
     log_in(client, address_of(person), "pear and hazelnut")
     assert person_in(client) == person.membership.user
+
+
+@pytest.mark.parametrize("keep", [{}, {"keep_keys": "on"}])
+@pytest.mark.parametrize("is_reset", [True, False])
+def test_a_new_password_ends_the_persons_keys_unless_they_keep_them(is_reset, keep):
+    teammate = new_person()
+    person = new_person(teammate)
+    own, other = person.key(), teammate.key()
+    client, form = client_of(person), "/account/password/change/"
+    if is_reset:
+        client = client_of()
+        client.post("/account/password/reset/", {"email": address_of(person)})
+        form = client.get(mailed_link(address_of(person)))["Location"]
+    passwords = dict.fromkeys(("password1", "password2"), "pear and hazelnut")
+    page = client.post(form, passwords | keep | {"oldpassword": PASSWORD}, follow=True)
+    assert ("Your API keys were revoked (1)" in page.text) == (not keep)
+    with nullcontext() if keep else pytest.raises(Unauthenticated):
+        assert keys.authenticate(own)
+    assert keys.authenticate(other)
 
 
 def test_claiming_an_address_neither_reserves_it_nor_draws_its_resets(configure):
