@@ -30,12 +30,14 @@ class Loader:
     tenant_id: int
     pks: defaultdict[Table, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
     counts: Counter[Table] = field(default_factory=Counter)
+    columns: defaultdict[Table, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def add(self, table: Table, rows: list[Row]) -> None:
         name, links = table._meta.label_lower, links_of(table)
         columns = {own.attname for own in table._meta.fields} - {"tenant_id"}
         if not all(row.keys() <= columns for row in rows):
             raise _newer(f"a column of {name}")
+        self.columns[table].update(rows[0])
         try:
             old = [row.pop("id") for row in rows]
             made = [table(tenant_id=self.tenant_id, **self._moved(table, links, r)) for r in rows]

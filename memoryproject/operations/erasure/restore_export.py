@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
+from importlib import import_module
 from typing import IO
 from zoneinfo import available_timezones
 
-from django.db import transaction
+from django.db import connection, transaction
 from typing_extensions import TypedDict
 
 from accounts import audit, end_users, timeouts
@@ -95,6 +96,8 @@ def _restore(actor: Principal, rows: Rows, header: Header) -> Counter[Table]:
         _make_way(actor, header)
         with writing(actor):
             loader = load(actor, rows, header)
+        if "is_listed" not in loader.columns[Fact] and loader.counts[Fact]:
+            _set_lists_aside()
         with writing(actor) as write:
             unread = {loader.pks[Fact].get(pk, 0) for pk in header.unread}
             if not loader.counts[Classification]:  # It is from before sentences had kinds.
@@ -108,6 +111,12 @@ def _restore(actor: Principal, rows: Rows, header: Header) -> Counter[Table]:
                 id_key=actor.id_key, time_zone=header.time_zone
             )
     return loader.counts
+
+
+def _set_lists_aside() -> None:
+    """An export from before tables were told from lists gets what the migration gave the store."""
+    with connection.cursor() as cursor:
+        cursor.execute(import_module("memory.migrations.0004_files_and_lists").SET_LISTS_ASIDE)
 
 
 def _can_take_author(owner: Membership, author: str) -> bool:

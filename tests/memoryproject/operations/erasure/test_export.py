@@ -11,6 +11,7 @@ from django.test import Client, override_settings
 from accounts.errors import Conflict, Forbidden, Invalid, Unauthenticated
 from accounts.models import Membership, Plan, Seat, Tenant, User
 from accounts.tenants import owner_of, principal_of
+from extraction import segmentation
 from memory.clock import last_stamp
 from memory.erasure.table_policy import exported as exported_tables
 from memory.export.file_format import verified_header
@@ -253,3 +254,18 @@ def test_a_restored_memory_keeps_what_was_reinstated_or_redated(owner):
     restored.catch_up()
     (explained,) = restored.call("explain", context_items=[oslo])["result"]
     assert (explained["status"], explained["t_invalid"]) == ("current", "2100-01-01T00:00:00Z")
+
+
+def test_an_old_exports_list_comes_back_without_its_conflicts(owner, tmp_path, monkeypatch):
+    def as_released(entries):
+        for entry in entries:
+            entry.get("row", {}).pop("is_listed", None)
+
+    with monkeypatch.context() as released:
+        released.setattr(segmentation, "lists_among", lambda tables: [False] * len(tables))
+        imported(owner, tmp_path / "orders.csv", "Customer,Price\nAcme,400\nAcme,20\nBirch,35\n")
+    assert owner.call("list_proposals")["result"]
+    copy, _ = restore(stranger(), resealed(exported(owner), as_released))
+    copy.catch_up()
+    assert copy.call("list_proposals")["result"] == []
+    assert {item["status"] for item in copy.recall("Acme")} == {"current"}
