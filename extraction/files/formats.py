@@ -56,17 +56,24 @@ def _read(data: bytes, suffix: str, depth: int) -> list[Document]:
         return [import_module(f"extraction.files.{reader}").read(data)]
     if suffix in PACKED_SUFFIXES:
         raise Invalid(f"It is corrupt, or is not the {suffix} file that its name says.")
-    encoding = encoding_of(data)
+    doubts: list[str] = []
+    encoding = encoding_of(data, doubts.append)
     text = data.decode(encoding, errors="replace")
     if _is_mail(text[:MAIL_OPENING], suffix):
         return _read_mail(data, encoding, depth)
+    document = _read_text(text, suffix)
+    document.warnings += doubts
+    return [document]
+
+
+def _read_text(text: str, suffix: str) -> Document:
     if suffix in PAGE_SUFFIXES or (_PAGE.match(text) and suffix not in (".md", ".markdown")):
         from extraction.files import webpages
 
-        return [webpages.read(text)]
+        return webpages.read(text)
     if suffix in TABLE_SUFFIXES or delimited.is_tabbed(text):
-        return [delimited.read(text)]
-    return [markdown.read(text, suffix)]
+        return delimited.read(text)
+    return markdown.read(text, suffix)
 
 
 def _binary_reader(data: bytes, suffix: str) -> str | None:

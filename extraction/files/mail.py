@@ -20,6 +20,7 @@ from extraction.files.encodings import decode
 from extraction.files.outline import LONGEST_HEADING, Document, Outline, one_line, tidy
 
 LONGEST_LABEL = 500
+_SHOWN = ("Subject", "From", "To", "Cc")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature")
 _SIGNATURES_AND_MEDIA = (
     *_SIGNATURES,
@@ -28,6 +29,15 @@ _SIGNATURES_AND_MEDIA = (
     "audio/",
     "video/",
 )
+_MEANT = {
+    **dict.fromkeys(("us-ascii", "ascii", "unknown-8bit", "x-unknown")),
+    "iso-8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "ks_c_5601-1987": "cp949",
+    "iso-8859-8-i": "iso-8859-8",
+    "windows-874": "cp874",
+    "shift_jis": "cp932",
+}
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _QUOTING_CLASSES = ("gmail_quote", "yahoo_quoted", "protonmail_quote")
 
@@ -60,7 +70,7 @@ def _letter(message: Message, bodies: list[Message]) -> Document:
     outline.heading(1, textwrap.shorten(subject, LONGEST_HEADING, placeholder=" …"))
     if len(subject) > LONGEST_HEADING:
         outline.paragraph(subject)
-    for name in ("From", "To", "Cc"):
+    for name in _SHOWN[1:]:
         if value := _header(message, name):
             outline.paragraph(f"{name}: {value}")
     heading = outline.document().text
@@ -77,7 +87,19 @@ def _letter(message: Message, bodies: list[Message]) -> Document:
         thread=(first_id[1] if first_id else quoting.topic(subject))[:LONGEST_LABEL],
         date=_date(message),
         message_id=_header(message, "Message-ID").strip("<>")[:200],
+        warnings=_doubts(message, bodies),
     )
+
+
+def _doubts(message: Message, bodies: list[Message]) -> list[str]:
+    """About the encoding of what declares none."""
+    headers = (value for value in map(message.get, _SHOWN) if isinstance(value, Header))
+    undeclared = [data for value in headers for data, _ in decode_header(value)]
+    undeclared += [_bytes(body) for body in bodies if not _charset(body)]
+    doubts: list[str] = []
+    for data in undeclared:
+        decode(data, doubts.append)
+    return doubts[:1]
 
 
 def _parts(message: Message) -> Iterator[Message]:
@@ -112,7 +134,7 @@ def _is_body(part: Message) -> bool:
 def _body_text(part: Message) -> str:
     """With `>` before each line that it quotes."""
     outline = Outline()
-    text = tidy(_text(_bytes(part), part.get_content_charset()))
+    text = tidy(_text(_bytes(part), _charset(part)))
     if part.get_content_subtype() == "html":
         webpages.write(outline, webpages.parse(text), below=1, is_quote=_is_quote)
     elif str(part.get_param("format")).lower() == "flowed":
@@ -148,6 +170,12 @@ def _bytes(part: Message) -> bytes:
         return b"".join(bytes(inner) for inner in part.get_payload() if isinstance(inner, Message))
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
+
+
+def _charset(part: Message) -> str | None:
+    """Many programs declare ASCII whatever they send, and Latin-1 for Windows' superset of it."""
+    declared = part.get_content_charset()
+    return _MEANT.get(declared or "", declared)
 
 
 def _text(data: bytes, declared: str | None) -> str:

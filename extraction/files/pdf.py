@@ -11,6 +11,7 @@ from pypdfium2 import raw
 
 from accounts.errors import Invalid
 from extraction.files.outline import Document, Outline
+from extraction.files.struck_lines import struck_offsets
 
 LONGEST_TITLE = 120
 HEADING_SIZE = 1.18  # times the size of the body's type
@@ -57,9 +58,12 @@ def _lines(pdf: pypdfium2.PdfDocument, index: int) -> list[_Text]:
         form.close()
     page = pdf[index]
     text = page.get_textpage()
+    shown = text.get_text_range()
+    if struck := struck_offsets(page, text):
+        shown = "".join(" " if at in struck else letter for at, letter in enumerate(shown))
     lines = [
         _Text(found[0], min(_size(text, found.start()), _size(text, found.end() - 1)))
-        for found in _LINE.finditer(text.get_text_range())
+        for found in _LINE.finditer(shown)
     ]
     page.close()
     for edge in (0, -1):

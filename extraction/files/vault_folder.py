@@ -1,6 +1,7 @@
 """A vault's files. Nothing outside its folder is read or written, by any path or link."""
 
 import errno
+import logging
 import os
 import re
 import secrets
@@ -13,8 +14,11 @@ from pathlib import Path, PurePosixPath
 
 from accounts.errors import Conflict, Invalid, TooLarge, Unavailable
 from extraction.files.encodings import decode, encoding_of
+from extraction.files.swapping import swap
 from extraction.notes import day_in
 from memory.redaction import storable
+
+logger = logging.getLogger(__name__)
 
 LONG_TERM = "MEMORY.md"
 LARGEST_PAGE = 8 * 2**20
@@ -79,7 +83,7 @@ def read(root: Path, path: str) -> Page | None:
         return None
     data, modified = found
     try:
-        text = decode(data)
+        text = decode(data, lambda doubt: logger.warning("Vault: %s: %s", path, doubt))
     except Invalid:
         raise Invalid(f"path: {path} is not text.") from None
     return Page(
@@ -102,14 +106,25 @@ def write(root: Path, pages: Mapping[str, Page]) -> None:
     with ExitStack() as stack:
         ready = [stack.enter_context(_drafted(root, path, page)) for path, page in pages.items()]
         for path, page in pages.items():
-            found = _file(root, path)
-            if (found[0] if found else None) != page.original:
-                raise Conflict(
-                    f"{path}: was saved by something else just now, so nothing was changed.",
-                    guidance="Call again.",
-                )
-        for parent, draft, name in ready:
-            os.replace(draft, name, src_dir_fd=parent, dst_dir_fd=parent)
+            _require_unchanged(root, path, page)
+        # A save may still come now. So each file is swapped out and looked at, and can go back.
+        with ExitStack() as undo:
+            for (path, page), (parent, draft, name) in zip(pages.items(), ready, strict=True):
+                if swap(parent, draft, name):
+                    undo.callback(swap, parent, name, draft)
+                    _require_unchanged(root, path, page, now_at=draft)
+                else:
+                    os.replace(draft, name, src_dir_fd=parent, dst_dir_fd=parent)
+            undo.pop_all()
+
+
+def _require_unchanged(root: Path, path: str, page: Page, now_at: str = "") -> None:
+    found = _file(root, str(PurePosixPath(path).with_name(now_at)) if now_at else path)
+    if (found[0] if found else None) != page.original:
+        raise Conflict(
+            f"{path}: was saved by something else just now, so nothing was changed.",
+            guidance="Call again.",
+        )
 
 
 def _file(root: Path, path: str) -> tuple[bytes, datetime] | None:

@@ -18,7 +18,8 @@ _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _STRIKING = {"del", "s", "strike"}
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.IGNORECASE)
 _RULE = re.compile(r"(?<![^{}])([^{}]*)\{([^{}]*)\}")
-_CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
+_SELECTOR = re.compile(r"[a-z\d]+(?:[.#][\w-]+)*|(?:[.#][\w-]+)+")
+_STRIKING_CLASSES = {"line-through", "text-decoration-line-through"}  # Tailwind's and Bootstrap's
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details"),
@@ -53,16 +54,36 @@ def parse(html: str) -> Element:
 
 def _drop_struck(page: Element) -> None:
     """Google Docs and Notion strike text out through a class, which the page's style defines."""
-    classes = {"line-through"}
     styles = " ".join(style.text or "" for style in page.iter("style"))
-    for selectors, declarations in _RULE.findall(styles):
-        if _STRUCK.search(declarations):
-            matches = map(_CLASS_SELECTOR.fullmatch, selectors.split(","))
-            classes.update(found[1] for found in matches if found)
-    for element in list(page.iter()):
-        has_class = not classes.isdisjoint(element.get("class", "").split())
+    struck = [
+        element
+        for selectors, declarations in _RULE.findall(re.sub(r"/\*[^*]*\*/", "", styles))
+        if _STRUCK.search(declarations)
+        for selector in selectors.split(",")
+        for element in _selected(page, selector)
+    ]
+    for element in page.iter():
+        has_class = not _STRIKING_CLASSES.isdisjoint(element.get("class", "").split())
         if element.tag in _STRIKING or has_class or _STRUCK.search(element.get("style", "")):
-            element.clear(keep_tail=True)
+            struck.append(element)
+    for element in struck:
+        element.clear(keep_tail=True)
+
+
+def _selected(page: Element, selector: str) -> list[Element]:
+    """By tags, classes, ids and ancestors. A selector with anything else selects nothing."""
+    steps = selector.replace(">", " ").split()
+    if not (steps and all(map(_SELECTOR.fullmatch, steps))):
+        return []
+    path = ""
+    for step in steps:
+        tag, *marks = re.split(r"(?=[.#])", step)
+        path += f"//*[name()='{tag}']" if tag else "//*"
+        for mark in marks:
+            words = f"concat(' ', normalize-space(@{'id' if mark[0] == '#' else 'class'}), ' ')"
+            path += f"[contains({words}, ' {mark[1:]} ')]"
+    found: list[Element] = page.xpath(path)
+    return found
 
 
 def write(
@@ -122,7 +143,8 @@ def _flowed(text: str | None) -> str:
 
 
 def _is_unseen(element: Element) -> bool:
-    return element.tag in _UNSEEN or bool(_HIDDEN.search(element.get("style", "")))
+    is_hidden = element.get("hidden", "until-found") != "until-found"
+    return element.tag in _UNSEEN or is_hidden or bool(_HIDDEN.search(element.get("style", "")))
 
 
 def _text(element: Element) -> str:

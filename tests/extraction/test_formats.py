@@ -181,6 +181,28 @@ def test_encodings_are_detected(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize(
+    "text", ["naïve", "Größe äöü", "It costs £5.", "Ana paid 5 € at the café."]
+)
+@pytest.mark.parametrize("top", ["", "Subject: Note\nMessage-ID: <1@x>\n\n"], ids=["text", "mail"])
+def test_a_guess_at_a_short_files_encoding_is_named_with_its_result(text, top):
+    (clean,) = formats.read(f"{top}{text}".encode(), "a.txt")
+    (guessed,) = formats.read(f"{top}{text}".encode("cp1252"), "a.txt")
+    (warning,) = guessed.warnings
+    assert "its encoding is unclear" in warning
+    assert warning.split("“")[1].split("”")[0] in guessed.text
+    assert clean.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("declared", "actual"),
+    [("us-ascii", "utf-8"), ("iso-8859-1", "cp1252"), ("x-unknown", "utf-8")],
+)
+def test_an_emails_charset_is_taken_as_mail_programs_take_it(declared, actual):
+    data = f"Content-Type: text/plain; charset={declared}\n\nZoë paid 5 €.".encode(actual)
+    assert texts(data, "a.eml") == ["Zoë paid 5 €."]
+
+
 def test_a_declared_charset_is_honoured_unless_the_bytes_are_utf8():
     page = '<html><meta charset="iso-8859-9"><p>Kış</p>'
     assert texts(page.encode("cp1254")) == texts(page.encode()) == ["Kış"]

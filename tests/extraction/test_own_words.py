@@ -35,6 +35,9 @@ def body(text, subject="Re: Kiln", subtype="plain"):
         "Am 12. Mai 2026 brennen wir",
         "On Friday 3 May the landlord wrote:\nNo kilns indoors.",
         TRIP,
+        "On 12 May 2026 at 10:00 I sign",
+        "A draft:\n\nFrom: Facilities\nDate: 12 May\nSubject: Kiln\n\nIt must be off.",
+        "The parcel\nFrom: the depot\nSent: Tuesday\nIt comes on Friday.",
     ],
 )
 @pytest.mark.parametrize(
@@ -43,13 +46,35 @@ def body(text, subject="Re: Kiln", subtype="plain"):
         f"\n{WROTE}\n> Is it hot?",
         f"\n\n{WROTE.replace(' wrote', chr(10) + 'wrote')}\n\n> Is it hot?",
         "\nBo wrote:\n> Is it hot?",
+        "\nBo Lind <bo@example.org> wrote:\n> Is it hot?",
+        "\n\n2026年5月4日(月) 8:10 Bo <bo@example.org>:\n> Is it hot?",
+        "\n\nОт: Bo\nОтправлено: 4 мая 2026 г.\nТема: Kiln\n\nIs it hot?",
         "\n\nAm 04.05.2026 um 08:10 schrieb Bo Lind\n<bo@example.org>:\n> Is it hot?",
         "\n\n" + OUTLOOK.format("RE: Kiln"),
     ],
-    ids=["one line", "wrapped", "undated", "german", "outlook"],
+    ids=["one line", "wrapped", "undated", "addressed", "japanese", "russian", "german", "outlook"],
 )
 def test_a_reply_keeps_all_of_its_own_words(own, quote):
     assert body(own + quote) == " ".join(own.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "own"),
+    [
+        ("I disagree with what you wrote:\n> Is it hot?", "I disagree with what you wrote:"),
+        ("The limit:\n> 5 kg is refused.", "5 kg is refused."),
+        ("Try\n>>> fire(kiln)", "fire(kiln)"),
+        (f"My answers are below.\n\n{OUTLOOK.format('Kiln')} Very hot.", "Very hot."),
+        (f"{OUTLOOK.format('Kiln')}\n\nVery hot.", "Very hot."),
+    ],
+)
+def test_own_words_that_look_quoted_are_kept(text, own):
+    assert body(text).endswith(own)
+
+
+@pytest.mark.parametrize("subject", ["", "Kiln, for the insurer"])
+def test_a_forward_whose_subject_holds_the_old_one_is_no_reply(subject):
+    assert body(f"See this.\n\n{OUTLOOK.format('Kiln')}", subject).endswith("Is it hot?")
 
 
 @pytest.mark.parametrize(
@@ -99,13 +124,32 @@ def test_answers_between_quotes_and_a_senders_own_indent_are_kept_in_html():
         *(f"<{tag}>900</{tag}>" for tag in ("del", "s", "strike")),
         '<span style="color: red; TEXT-DECORATION: underline line-through"><b>900</b></span>',
         '<span class="c1 c3">900</span>',
+        '<b class="was"><i id="old">900</i></b>',
     ],
 )
 def test_struck_text_in_a_page_is_left_out(struck):
-    style = "<style>.c1{color:red}p.x,.c3{text-decoration:line-through}</style>"
+    style = "<style>.c1{color:red}/* a */li.c1,.c3,.was #old{text-decoration:line-through}</style>"
     table = f"<table><tr><th>Room<th>Rent<tr><td>A<td>{struck}4"
     page = f"<html>{style}<p class=c1>It is {struck} 400.{table}"
     assert texts(page.encode()) == ["It is 400.", "Room: A | Rent: 4"]
+
+
+@pytest.mark.parametrize(
+    ("mark", "left"),
+    [
+        ({"drawn": "0.5 w 58 739 m 75 739 l S"}, "It is 400."),
+        ({"drawn": "58 738.7 17 0.6 re f"}, "It is 400."),
+        (
+            {"note": "/Subtype/StrikeOut/QuadPoints[58 745 75 745 58 734 75 734]"},
+            "It is 400.",
+        ),
+        ({"drawn": "58 734.5 17 0.6 re f"}, "It is 900 400."),
+        ({"drawn": "10 738.7 500 0.6 re f"}, "It is 900 400."),
+    ],
+    ids=["line", "bar", "annotation", "underline", "rule"],
+)
+def test_struck_text_in_a_pdf_is_left_out(mark, left):
+    assert texts(documents.pdf(["It is 900 400."], **mark)) == [left]
 
 
 def test_struck_text_in_word_is_left_out_however_it_was_struck():
@@ -142,7 +186,7 @@ def test_struck_text_in_a_workbook_is_left_out():
 
 
 def test_struck_text_in_markdown_is_left_out_but_not_in_code():
-    note = "It is ~~900~~ 400.\n\n- [x] ~~Buy\n  clay.~~\n- Run `a ~~b~~` in ~5 min."
+    note = "It is ~~900~~ <DEL id=a><b>800</b></DEL> 400.\n\n- [x] ~~Buy\n  clay.~~\n- Run `a ~~b~~` in ~5 min."
     note += "\n\n~~~\n~~c~~\n~~~"
     assert texts(note.encode(), "a.md") == ["It is 400.", "Run `a ~~b~~` in ~5 min.", "~~c~~"]
 
@@ -154,6 +198,7 @@ def test_struck_text_in_markdown_is_left_out_but_not_in_code():
         ('\ufeff---\r\nDate: "14 June 2023"\r\n---\r', "2023-06-14"),
         ("---\ncreated: 2023-06-14T09:30:00+02:00\n...", "2023-06-14 09:30:00+02:00"),
         ("---\ndate: 2023-06-14 09:30:00 +0200 # local\n---", "2023-06-14 09:30:00+0200"),
+        ('---\n\ncreated_at: "[[2023-06-14]]"\n---', "2023-06-14"),
         ("+++\ndate = 2023-06-14\n+++", "2023-06-14"),
     ],
 )
@@ -169,6 +214,13 @@ def test_front_matter_with_no_clear_date_stays_as_text(top):
     (document,) = formats.read(f"---\n{top}\n---\nWe dredge.\n".encode(), "a.md")
     assert (document.date, top in document.text) == ("", True)
     assert bool(document.warnings) == ("/" in top)
+
+
+def test_front_matter_that_is_not_quite_yaml_still_dates_its_note():
+    (document,) = formats.read(
+        b"---\ntitle: Berths: a plan\ndate: 2023-06-14\n---\nDredge.", "a.md"
+    )
+    assert (document.date, document.text) == ("2023-06-14", "# Berths: a plan\n\nDredge.")
 
 
 def test_the_rest_of_front_matter_is_kept_under_its_title():

@@ -32,7 +32,7 @@ def saved(document):
     return stream.getvalue()
 
 
-def pdf(*pages, trailer=b"", filled=""):
+def pdf(*pages, trailer=b"", filled="", drawn="", note=""):
     """Each page is a list of lines, and a line that starts with `#` is set in large type."""
     kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
@@ -42,12 +42,14 @@ def pdf(*pages, trailer=b"", filled=""):
     ]
     for lines in pages:
         shown = (f"/F {20 if line[0] == '#' else 10} Tf ({line.lstrip('#')}) '" for line in lines)
-        text = f"BT 40 760 Td 24 TL {' '.join(shown)} ET"
+        text = f"BT 40 760 Td 24 TL {' '.join(shown)} ET {drawn}"
         objects += [
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>"
             f"/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(text)}>>\nstream\n{text}\nendstream",
         ]
+    if note:
+        objects[3] = objects[3].replace("/Contents", f"/Annots[<<{note}>>]/Contents")
     if filled:
         field, shown = f"{len(objects) + 1} 0 R", f"BT /F 10 Tf 0 5 Td ({filled}) Tj ET"
         objects[0] = f"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[{field}]>>>>"

@@ -94,7 +94,8 @@ def _compressed(actor: Principal, file: File, tally: Tally) -> Iterator[Draft]:
 
 def _records(actor: Principal, file: File, sandbox: Sandbox, tally: Tally) -> Iterator[Draft]:
     """Of a transcript only the turns are held, so it may have any size."""
-    text = unpacking.text_of(file.stream)
+    doubts: list[str] = []
+    text = unpacking.text_of(file.stream, doubts.append)
     opening = take_opening(text)
     if not opening.strip():
         raise Invalid("It is empty.")
@@ -109,7 +110,10 @@ def _records(actor: Principal, file: File, sandbox: Sandbox, tally: Tally) -> It
     elif file.suffix == ".json":
         raise Unrelated("It is JSON, but neither episodes nor a transcript in a known format.")
     else:
+        doubts.clear()
         yield from documents.of_document(actor, file, sandbox, tally)
+    for doubt in doubts[:1]:
+        tally.warn(file.name, doubt)
 
 
 def _refuse_where_only_documents_go(file: File, what: str) -> None:

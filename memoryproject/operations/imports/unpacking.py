@@ -11,7 +11,7 @@ from functools import partial
 from typing import IO, cast
 
 from accounts.errors import Invalid, TooLarge
-from extraction.files.encodings import decode
+from extraction.files.encodings import Warn, decode
 from extraction.files.limits import MIB
 
 if sys.version_info >= (3, 14):
@@ -41,7 +41,7 @@ def text_in(archive: zipfile.ZipFile, name: str) -> Iterator[str]:
         raise Damaged from None
 
 
-def text_of(stream: IO[bytes]) -> Iterator[str]:
+def text_of(stream: IO[bytes], warn: Warn | None = None) -> Iterator[str]:
     """JSON is Unicode. A line that is not was typed in later, and is decoded by itself."""
     text = None
     try:
@@ -50,7 +50,7 @@ def text_of(stream: IO[bytes]) -> Iterator[str]:
         errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         text = io.TextIOWrapper(stream, encoding, errors)
         for line in iter(partial(text.readline, MIB), ""):
-            yield decode(line.encode(errors=errors)) if _UNDECODED.search(line) else line
+            yield decode(line.encode(errors=errors), warn) if _UNDECODED.search(line) else line
     except _DAMAGE:
         raise Damaged from None
     finally:
