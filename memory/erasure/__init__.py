@@ -36,8 +36,8 @@ def leave_tombstones(write: Write, extent: Extent, *, whole_sources: bool) -> No
     tombstones.mark_episodes(write, episodes.select_related("source").iterator(100))
     facts = Fact.objects.filter(pk__in=extent.facts, episode__is_file=True)
     if whole_sources:
-        whole = Source.objects.filter(pk__in=extent.sources).exclude(episodes__in=extent.cut)
-        tombstones.mark_sources(write, whole)
+        staying = Episode.objects.filter(source=OuterRef("source")).exclude(pk__in=extent.episodes)
+        tombstones.mark_sources(write, episodes.filter(~Exists(staying)))
         # Once it is edited, an entry of a page is another source.
         facts = facts.filter(Q(episode__source__type=tombstones.VAULT) | Q(episode__in=extent.cut))
     facts = facts.select_related("episode__source").defer("episode__content")

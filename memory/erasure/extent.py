@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from memory.duplicates import SUMMARY
-from memory.models import Episode, Fact, Fold, Occurrence, Ruling, Source
+from memory.models import Episode, Fact, Fold, Move, Occurrence, Ruling, Source
 
 CORRECTION = "correction"  # the type of a source
 
@@ -61,9 +61,11 @@ def _of_fact(fact: Fact) -> Extent:
 
 def _with_copies(own: Extent) -> Extent:
     while True:
-        copies = (_copies_of(own.facts) | _corrections_of(own.facts)) - own.episodes
+        revisions, sentences = _under_earlier_names(own)
+        copies = (_copies_of(own.facts) | _corrections_of(own.facts) | revisions) - own.episodes
         more = [_of_episodes(Episode.objects.filter(pk__in=copies))] if copies else []
-        more += [_of_fact(fact) for fact in _corrected_by(own) if fact.pk not in own.facts]
+        earlier = [*_corrected_by(own), *sentences]
+        more += [_of_fact(fact) for fact in earlier if fact.pk not in own.facts]
         if not more:
             return own
         own = _joined(own, more)
@@ -83,6 +85,20 @@ def _joined(own: Extent, more: list[Extent]) -> Extent:
         shared={fact: heir for fact, heir in own.shared.items() if fact not in facts},
         moved={fact: heir for fact, heir in own.moved.items() if fact not in facts},
     )
+
+
+def _under_earlier_names(own: Extent) -> tuple[set[int], list[Fact]]:
+    """Of renamed files: the old revisions of those that go whole, and others' old sentences."""
+    revisions, sentences = set[int](), list[Fact]()
+    for move in Move.objects.filter(later__in=own.sources).select_related("earlier"):
+        last = move.earlier
+        before = Episode.objects.filter(source=last.source_id, revision__lte=last.revision)
+        if Episode.objects.filter(source=move.later_id).exclude(pk__in=own.episodes).exists():
+            going = Fact.objects.filter(pk__in=own.facts, episode__source=move.later_id)
+            sentences += Fact.objects.filter(episode__in=before, text__in=going.values("text"))
+        else:
+            revisions.update(before.values_list("pk", flat=True))
+    return revisions, sentences
 
 
 def _corrections_of(facts: Collection[int]) -> set[int]:

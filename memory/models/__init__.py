@@ -11,7 +11,7 @@ from memory.models.corrections import (
     standing_invalidations,
 )
 from memory.models.entities import Alias, Entity, Merge
-from memory.models.episodes import Episode, Source
+from memory.models.episodes import Episode, Move, Source
 from memory.models.facts import (
     Fact,
     FactType,
@@ -54,6 +54,7 @@ __all__ = [
     "Mention",
     "Merge",
     "Misreading",
+    "Move",
     "Observation",
     "Occurrence",
     "Proposal",

@@ -37,6 +37,11 @@ class Source(Record):
             ),
         ]
 
+    @property
+    def identity(self) -> dict[str, object]:
+        names = ("project", "thread", "tags", "trust", "type", "name")
+        return {name: getattr(self, name) for name in names}
+
 
 class Episode(Record):
     """Text as received, secrets redacted: one numbered revision of its source."""
@@ -73,3 +78,10 @@ class Episode(Record):
     @property
     def source_name(self) -> str:
         return self.source.name or self.public_id
+
+
+class Move(Record):
+    """A file was renamed or moved: `earlier` is its last revision before it became `later`."""
+
+    earlier = Link(Episode, related_name="+")
+    later = Link(Source, related_name="+")

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import timedelta
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -39,9 +39,14 @@ class _Arrival:
     has_namesake: bool = False
 
 
-def store(write: Write, drafts: Sequence[tuple[Draft, Sequence[Piece]]]) -> list[Stored]:
+def store(
+    write: Write, drafts: Sequence[tuple[Draft, Sequence[Piece]]], *, repeats_are_news: bool = False
+) -> list[Stored]:
     """Stores the drafts as if one by one, in a number of queries that the batch does not grow."""
     arrivals = [_arrival(write.actor, index, *pair) for index, pair in enumerate(drafts)]
+    if repeats_are_news:  # With a date of its own, each is a new statement.
+        for at in undated_repeats(write.actor, [draft for draft, _ in drafts]):
+            arrivals[at].draft = replace(arrivals[at].draft, t_ref=_now(write, arrivals[at]))
     _tell_namesakes_apart(write, [a for a in arrivals if a.draft.is_personal and a.draft.is_file])
     _attach_sources(write, arrivals)
     outcome: dict[int, Stored] = {}
@@ -78,11 +83,6 @@ def episodes_of(actor: Principal, drafts: Sequence[Draft]) -> QuerySet[Episode]:
     return Episode.objects.filter(source__tenant_id=actor.tenant_id, source__key__in=keys)
 
 
-def is_personal(reader: Principal, file: Source) -> bool:
-    """Whether it was uploaded without a `source_id`, and so is known only by its file's name."""
-    return file.key != ids.digest(reader.id_key, _identity(file), "")
-
-
 def find_episode(reader: Principal, public_id: str, argument: str) -> Episode:
     episodes = Episode.objects.filter(reader.readable("source"), public_id=public_id)
     episode = episodes.select_related("source").defer("content").first()
@@ -94,6 +94,11 @@ def find_episode(reader: Principal, public_id: str, argument: str) -> Episode:
 def source_key(actor: Principal, draft: Draft) -> str:
     """That of the source which the draft would be stored under."""
     return _arrival(actor, 0, draft, ()).source.key
+
+
+def digest_of(actor: Principal, draft: Draft) -> str:
+    """That of the episode which the draft would become."""
+    return _arrival(actor, 0, draft, ()).digest
 
 
 def _arrival(actor: Principal, index: int, draft: Draft, pieces: Sequence[Piece]) -> _Arrival:
@@ -112,7 +117,7 @@ def _arrival(actor: Principal, index: int, draft: Draft, pieces: Sequence[Piece]
         file=draft.file,
     )
     whose = actor.author if draft.is_personal else ""
-    source.key = ids.digest(actor.id_key, _identity(source), whose if draft.source_id else digest)
+    source.key = ids.digest(actor.id_key, source.identity, whose if draft.source_id else digest)
     return _Arrival(index, draft, pieces, digest, source)
 
 
@@ -123,21 +128,16 @@ def _tell_namesakes_apart(write: Write, uploads: list[_Arrival]) -> None:
     latest = sent.order_by("source_id", "-revision").distinct("source_id")
     earlier = defaultdict(list)
     for episode in latest.select_related("source").defer("content", "locators"):
-        if is_personal(write.actor, episode.source):
-            earlier[repr(_identity(episode.source))].append(episode)
+        if namesakes.is_personal(write.actor, episode.source):
+            earlier[repr(episode.source.identity)].append(episode)
     for upload in uploads:
-        if not (rivals := earlier.get(repr(_identity(upload.source)))):
+        if not (rivals := earlier.get(repr(upload.source.identity))):
             continue
         if continued := namesakes.continued(rivals, upload.digest, upload.pieces):
             upload.source = continued.source
         else:
             upload.source.key = ids.digest(write.actor.id_key, upload.source.key, upload.digest)
             upload.has_namesake = True
-
-
-def _identity(source: Source) -> dict[str, object]:
-    names = ("project", "thread", "tags", "trust", "type", "name")
-    return {name: getattr(source, name) for name in names}
 
 
 def _attach_sources(write: Write, arrivals: list[_Arrival]) -> None:
@@ -232,10 +232,14 @@ def _is_said_now(draft: Draft) -> bool:
     return draft.t_ref is None and not (draft.is_file or draft.once)
 
 
+def _now(write: Write, arrival: _Arrival) -> datetime:
+    """Undated drafts of one batch were said one after another, not all at once."""
+    return write.stamp + timedelta(microseconds=arrival.index)
+
+
 def _next_revision(write: Write, arrival: _Arrival, previous: Episode | None) -> Episode:
     draft, source, key = arrival.draft, arrival.source, write.actor.id_key
-    # Undated drafts of one batch were said one after another, not all at once.
-    t_ref = draft.t_ref or write.stamp + timedelta(microseconds=arrival.index)
+    t_ref = draft.t_ref or _now(write, arrival)
     if draft.is_file and previous and t_ref <= previous.t_ref:
         # The file changed but its date did not move on, so all we know is that it differs now.
         t_ref = max(write.stamp, previous.t_ref)

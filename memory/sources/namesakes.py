@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from rapidfuzz import fuzz, process
 
-from memory.models import Episode, Fact, Form
+from accounts.principal import Principal
+from memory import ids
+from memory.models import Episode, Fact, Form, Source
 from memory.sources.drafts import Piece
 
 CONTINUES = 0.4  # the share of the shorter file's words, in sentences that the other has too
@@ -18,6 +20,11 @@ _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 _CELL = re.compile(r"(?:^| \| )([^|]+?): ")
 
 Words = tuple[str, ...]
+
+
+def is_personal(reader: Principal, file: Source) -> bool:
+    """Whether it was uploaded without a `source_id`, and so is known only by its file's name."""
+    return file.key != ids.digest(reader.id_key, file.identity, "")
 
 
 def continued(namesakes: Sequence[Episode], digest: str, pieces: Sequence[Piece]) -> Episode | None:

@@ -23,6 +23,7 @@ from memoryproject.datafolder.folder import Folder
 from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.operations.imports.ignored import Ignored
 from memoryproject.operations.imports.importer import Importer
+from memoryproject.operations.imports.moved import Moved
 from memoryproject.operations.imports.paths import files_under, import_path, is_folder, is_private
 
 logger = logging.getLogger(__name__)
@@ -153,11 +154,12 @@ class _Watch:
         return settled
 
     def _import(self, settled: dict[Path, Sample]) -> None:
+        moved = Moved(self.actor)
         with Sandbox() as sandbox:
             for path, sample in sorted(settled.items()):
                 # It may have been touched again while the files before it were read.
                 if not self.stopping.is_set() and _sample(path) == sample:
-                    self._import_one(Importer(self.actor, sandbox), path)
+                    self._import_one(Importer(self.actor, sandbox, moved=moved), path)
                     self.done[path] = sample
         connections.close_all()
 

@@ -17,7 +17,8 @@ from memory.erasure import extent, names
 from memory.erasure.extent import Extent
 from memory.facts import find_fact
 from memory.models import Entity, Episode, Fact, Source
-from memory.sources.episodes import find_episode, is_personal
+from memory.sources.episodes import find_episode
+from memory.sources.namesakes import is_personal
 from memoryproject.datafolder.folder import BACKUP_DAYS, Folder
 from memoryproject.operations.erasure import erase_rows
 from memoryproject.operations.framework.arguments import ForUser, Label, UserId, id_of

@@ -16,7 +16,7 @@ from memory.clock import Write, writing
 from memory.erasure import tombstones
 from memory.erasure.extent import Extent
 from memory.erasure.table_policy import erasable, transient
-from memory.models import Episode, Fact, Source, Tombstone
+from memory.models import Episode, Fact, Tombstone
 from memory.sources.drafts import Draft
 from memoryproject.datafolder.spool import Spool
 from memoryproject.models import Job
@@ -79,8 +79,8 @@ def _empty(actor: Principal, *, leave_tombstones: bool) -> None:
     with writing(actor, even_if_deleted=True) as write:
         erasure.begin(write)
         if leave_tombstones:
-            tombstones.mark_sources(write, Source.objects.filter(tenant_id=tenant_id))
             episodes = Episode.objects.filter(tenant_id=tenant_id).select_related("source")
+            tombstones.mark_sources(write, episodes)
             tombstones.mark_episodes(write, episodes.iterator(100))
         spaces = list(Space.objects.filter(tenant_id=tenant_id).values_list("key", flat=True))
         kept = [Tombstone] if leave_tombstones else []

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from accounts import timeouts
 from accounts.errors import Forbidden, Invalid, TooLarge
 from accounts.principal import Principal
+from accounts.scope import tenant_scope
 from extraction.files.sandbox import Sandbox
 from memory.batches import weighed_batches
+from memory.clock import writing
+from memory.models import Episode
 from memory.redaction import redact
+from memory.sources import moves
 from memory.sources.drafts import Draft
 from memory.sources.episodes import Stored
 from memoryproject.operations.imports.contents import Unrelated, drafts_of
 from memoryproject.operations.imports.erased import without_erased
 from memoryproject.operations.imports.files import File, Tally
+from memoryproject.operations.imports.moved import Moved
 from memoryproject.operations.imports.receipts import Receipts
 from memoryproject.operations.write.repeats import WARNING, Repeats
 from memoryproject.operations.write.storing import store_drafts
@@ -36,20 +42,21 @@ class Importer:
     # Hears the ids of each batch's episodes. Without it, processing is left to a worker.
     process: Callable[[list[int]], None] | None = None
     tally: Tally = field(default_factory=Tally)
+    moved: Moved | None = None  # for files on this machine
 
     @timeouts.unhurried()
     def add(self, file: File) -> None:
         """Raises one of `FAULTS` if the file as a whole cannot be imported."""
         receipts, has_entries = Receipts(self.actor, file.source_id), False
-        totals, wake = self.tally.totals, self.process is None
-        repeats = Repeats(self.actor, is_request=wake)
+        totals, repeats = self.tally.totals, Repeats(self.actor, is_request=self.process is None)
         try:
             # Under a plan a file is one batch, so that a refusal leaves none of it stored.
             for batch in _batches(self._drafts(file), whole=bool(self.actor.plan_id)):
+                origins = self.moved.origins(batch) if self.moved else {}
                 if not (batch := without_erased(self.actor, batch, file, self.tally)):
                     continue
                 if batch[0].is_file:
-                    stored, earlier = store_drafts(self.actor, batch, wake=wake), list[int]()
+                    stored, earlier = self._store_documents(batch, origins), list[int]()
                 else:
                     stored, earlier = receipts.store(batch, repeats)
                     has_entries = True
@@ -72,6 +79,18 @@ class Importer:
         if has_entries:
             receipts.forget_the_rest()
         totals["files"] += 1
+
+    def _store_documents(self, batch: list[Draft], origins: dict[str, Episode]) -> list[Stored]:
+        store = partial(store_drafts, self.actor, batch, wake=self.process is None)
+        if not origins:
+            return store()
+        with tenant_scope(self.actor.tenant_id):  # One transaction, so that a kill leaves no twins.
+            stored = store()
+            with writing(self.actor) as write:
+                for draft, outcome in zip(batch, stored, strict=True):
+                    if earlier := origins.get(draft.source_id):
+                        outcome.ended += moves.hand_over(write, earlier, outcome.episode)
+        return stored
 
     def _count(self, file: File, batch: list[Draft], stored: list[Stored]) -> None:
         totals, new = self.tally.totals, sum(outcome.is_new for outcome in stored)

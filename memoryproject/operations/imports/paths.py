@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from memoryproject.operations.imports.contents import SUFFIXES
 from memoryproject.operations.imports.files import File, Imported
 from memoryproject.operations.imports.ignored import Ignored
 from memoryproject.operations.imports.importer import FAULTS, Importer
+from memoryproject.operations.imports.moved import Moved
 from memoryproject.operations.jobs.import_runner import alongside
 
 # Hidden files, and what Office, Emacs and JetBrains keep beside a file that is open.
@@ -23,7 +24,7 @@ _PRIVATE = re.compile(r"[.#]|~\$|__MACOSX$|.*___jb_")
 
 
 def import_paths(
-    actor: Principal, paths: Iterable[Path], progress: Callable[[Path, int], None]
+    actor: Principal, paths: Sequence[Path], progress: Callable[[Path, int], None]
 ) -> Reply[Imported]:
     """Returns when everything is processed. `progress` hears how many episodes each batch held."""
     actor.require_write()
@@ -42,7 +43,8 @@ def import_paths(
                 ignored.append(str(path))
 
         ignored: list[str] = []
-        importer = Importer(actor, sandbox, process)
+        moved = Moved(actor, [given.resolve() for given in paths if is_folder(given)])
+        importer = Importer(actor, sandbox, process, moved=moved)
         for given in paths:
             is_searched = is_folder(given)
             for path in files_under(given, unlisted, passed_over) if is_searched else [given]:

@@ -38,7 +38,9 @@ class Receipts:
             # Under the tenant's clock, so that episodes and their receipts are committed together.
             with writing(self.actor) as write:
                 new, met = self._sort_out(write, fresh[run])  # Another import may have got there.
-                outcomes = store_drafts(self.actor, new, wake=repeats.is_request)
+                outcomes = store_drafts(
+                    self.actor, new, wake=repeats.is_request, repeats_are_news=repeats.gave_up
+                )
                 episodes = (outcome.episode for outcome in outcomes)
                 entries = zip(map(self._entry, new), episodes, strict=True)
                 receipts.add(write, self._file, entries, self.began)

@@ -18,6 +18,7 @@ from extraction.files.vault_folder import Page, Sample
 from memory.clock import writing
 from memory.sources.episodes import Stored
 from memoryproject.operations.vault.mirror import Vault, mirror, stamp_of, vault_episodes
+from memoryproject.operations.vault.moving import take_over
 from memoryproject.operations.write.repositories import home_project
 
 logger = logging.getLogger(__name__)
@@ -58,6 +59,8 @@ def refresh(vault: Vault) -> None:
                 mirror(vault, path, vault_folder.read(vault.root, path) or Page("", timezone.now()))
         except (Invalid, TooLarge) as fault:
             logger.warning("Vault: %s is passed over. %s", path, fault)
+    if key not in _read:
+        take_over(vault)
     _read[key] = present
 
 

@@ -54,5 +54,4 @@ def turns_of(actor: Principal, messages: Sequence[Message], shared: Draft) -> li
 
 def store_turns(actor: Principal, turns: Sequence[Draft]) -> list[Stored]:
     """In one transaction, once whatever may have ended a repeated turn has been read."""
-    list(Repeats(actor).runs(turns))
-    return store_drafts(actor, turns)
+    return store_drafts(actor, turns, repeats_are_news=Repeats(actor).doubts(turns))

@@ -1,4 +1,7 @@
-"""An undated repeat is news if what came between has ended it, so that has to be read first."""
+"""An undated repeat is news if what came between has ended it, so that has to be read first.
+
+Where that cannot be done, it is stored as news: a spare copy costs less than a lost change.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,8 +16,8 @@ from memoryproject.operations.jobs import jobs, runner
 # Reading is a worker's job, so a request does only so much of it.
 MAX_JOBS_OF_A_REQUEST = 1000
 WARNING = (
-    "Undated lines that repeat earlier ones may count as duplicates, although something had "
-    "changed in between. Give them a t_ref."
+    "Undated lines that repeat earlier ones are stored again, since what came between could not "
+    "be read first. With a t_ref they would be known as duplicates."
 )
 
 
@@ -38,6 +41,11 @@ class Repeats:
                 start = at
             self.gave_up = not self._catch_up(since)
         yield slice(start, None)
+
+    def doubts(self, drafts: Sequence[Draft]) -> bool:
+        """For drafts that are stored together: whether their repeats must be taken for news."""
+        list(self.runs(drafts))
+        return self.gave_up
 
     def _catch_up(self, since: int) -> bool:
         tenant_id = self.actor.tenant_id

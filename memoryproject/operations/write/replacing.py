@@ -28,9 +28,9 @@ class Replacement:
 def store_replacement(actor: Principal, draft: Draft, named: Sequence[Fact]) -> Replacement:
     """In one transaction. Content that is already stored is only linked."""
     require_same_place(named, draft.project, draft.tags, "replaces")
-    list(Repeats(actor).runs([draft]))
+    in_doubt = Repeats(actor).doubts([draft])
     with tenant_scope(actor.tenant_id):
-        (stored,) = store_drafts(actor, [draft])
+        (stored,) = store_drafts(actor, [draft], repeats_are_news=in_doubt)
         with writing(actor) as write:
             said = facts_of(stored.episode)
             # Under the clock, so that none is erased meanwhile. A revision may carry some over.

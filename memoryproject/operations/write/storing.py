@@ -22,9 +22,8 @@ LARGE = 2**18  # characters, whose facts may take longer to store than a usual w
 
 def store_draft(actor: Principal, draft: Draft, *, wake: bool = True) -> Stored:
     actor.require_write()
-    drafts = [draft]
-    (run,) = Repeats(actor).runs(drafts)
-    return store_drafts(actor, drafts[run], wake=wake)[0]
+    in_doubt = Repeats(actor).doubts([draft])
+    return store_drafts(actor, [draft], wake=wake, repeats_are_news=in_doubt)[0]
 
 
 def require_room(actor: Principal, drafts: Sequence[Draft]) -> None:
@@ -34,13 +33,15 @@ def require_room(actor: Principal, drafts: Sequence[Draft]) -> None:
         transaction.set_rollback(True)
 
 
-def store_drafts(actor: Principal, drafts: Sequence[Draft], *, wake: bool = True) -> list[Stored]:
+def store_drafts(
+    actor: Principal, drafts: Sequence[Draft], *, wake: bool = True, repeats_are_news: bool = False
+) -> list[Stored]:
     """Without `wake`, the caller means to do the queued work itself."""
     prepared = [(draft, split(draft.content)) for draft in drafts]
     is_large = sum(len(draft.content) for draft in drafts) > LARGE
     with timeouts.unhurried() if is_large else nullcontext(), writing(actor) as write:
         quotas.count_ingest(write)
-        stored = episodes.store(write, prepared)
+        stored = episodes.store(write, prepared, repeats_are_news=repeats_are_news)
         if any(entry.is_new for entry in stored):
             quotas.charge(write)
         facts = [fact for entry in stored for fact in entry.new_facts]

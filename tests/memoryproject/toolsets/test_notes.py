@@ -7,6 +7,7 @@ from django.db import connection
 from django.test import override_settings
 
 from accounts.principal import Trust
+from extraction.files import vault_folder
 from memory.models import Episode
 from memory.tables import tables
 from memoryproject.operations.lifecycle.procedures import list_procedures, promote_procedure
@@ -218,7 +219,7 @@ def test_forgetting_logs_no_words_and_names_every_copy(owner, vault, mcp):
     usage.flush()
     assert list(tables_holding(owner, "keybindings")) == []
 
-    copies = [explained(owner, "PostgreSQL")["fact_id"]]
+    copies = []
     for number in range(7):
         said = owner.remember(f"Lunch was late. Shop {number} runs on PostgreSQL.")
         copies.append(said["facts"][1]["fact_id"])
@@ -272,6 +273,33 @@ def test_an_editors_save_is_not_overwritten(owner, vault, mcp, monkeypatch):
     assert not [*vault.glob(".*"), *tables_holding(owner, "Tea.")]
     assert mcp("memory_store", content="Tea.", to_long_term=True)["chunks"] == 1
     assert (vault / "MEMORY.md").read_text().startswith(saved)
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_save_in_the_last_instant_is_not_overwritten(vault, mcp, monkeypatch, in_place):
+    page, saved, swap = vault / "MEMORY.md", LONG_TERM + "- Bob (Support)\n", vault_folder.swap
+
+    def save_first(*names):
+        monkeypatch.setattr(vault_folder, "swap", swap)
+        draft = page if in_place else vault / "draft"
+        draft.write_text(saved)
+        draft.replace(page)
+        return swap(*names)
+
+    monkeypatch.setattr(vault_folder, "swap", save_first)
+    assert mcp.refusal("memory_store", content="Tea.", to_long_term=True)["kind"] == "Conflict"
+    assert (page.read_text(), list(vault.glob(".*"))) == (saved, [])
+
+
+def test_a_moved_folder_takes_over_from_its_old_place(owner, vault, mcp):
+    mcp("memory_status")
+    moved = vault.rename(vault.with_name("moved"))
+    (moved / "MEMORY.md").write_text(LONG_TERM.replace("- Uses Vim keybindings\n", ""))
+    with override_settings(VAULT=str(moved)):
+        mcp("memory_status")
+    assert explained(owner, "keybindings")["status"] == "past"
+    (item,) = (item for item in owner.recall("PostgreSQL") if "PostgreSQL" in item["content"])
+    assert (item["status"], item["source_id"].startswith(str(moved))) == ("current", True)
 
 
 def test_a_page_is_not_rewritten_from_a_guess(vault, mcp):

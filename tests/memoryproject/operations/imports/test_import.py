@@ -269,13 +269,25 @@ def test_an_undated_return_is_news_wherever_a_batch_ends(owner, tmp_path, monkey
     assert run(owner, tmp_path)["result"]["episodes"] == 0
 
 
-def test_an_upload_reads_what_came_between_or_says_that_it_could_not(owner, monkeypatch):
+def test_an_upload_reads_what_came_between_or_takes_a_repeat_for_news(owner, monkeypatch):
     owner.remember("Alice works at Acme.")
     reply = upload(owner, "a.jsonl", employers("Globex", "Acme", "Globex"))
     assert (reply["result"]["episodes"], reply.get("warnings", [])) == (3, [])
     monkeypatch.setattr(repeats, "MAX_JOBS_OF_A_REQUEST", 0)
     reply = upload(owner, "b.jsonl", employers("Initech", "Globex"))
     assert reply["warnings"] == [f"b.jsonl: {repeats.WARNING}"]
+    owner.catch_up()
+    current = [item["content"] for item in owner.recall("Alice") if item["status"] == "current"]
+    assert current == ["Alice works at Globex."]
+
+
+def test_a_return_is_not_lost_behind_a_backlog(owner, monkeypatch):
+    monkeypatch.setattr(repeats, "MAX_JOBS_OF_A_REQUEST", 0)
+    said = [owner.ingest(f"Alice works at {name}.") for name in ("Acme", "Globex", "Acme", "Acme")]
+    assert said[0] != said[2] == said[3]
+    owner.catch_up()
+    current = [item["content"] for item in owner.recall("Alice") if item["status"] == "current"]
+    assert current == ["Alice works at Acme."]
 
 
 def test_only_what_is_read_counts_towards_a_size(owner, tmp_path, monkeypatch):

@@ -167,3 +167,13 @@ def test_the_migration_clears_the_conflicts_that_a_list_had_raised(owner, monkey
     assert owner.recall("Acme", known_at=before["known_at"])[0]["status"] == "conflicting"
     with owner.scope():
         assert [proposal.fact.text[:9] for proposal in Proposal.objects.all()] == ["The proxy"]
+
+
+def test_erasing_an_upload_bars_its_name_for_its_sender_alone(owner):
+    teammate = owner.but(author="b" * 32)
+    upload(owner, "notes.txt", "The boiler is serviced in May. The valve sticks.")
+    owner.call("erase", fact_id=owner.recall("valve")[0]["fact_id"], confirmed=True)
+    owner.call("erase", source_id="notes.txt", confirmed=True)
+    theirs = "The cake needs six eggs. The valve sticks. The boiler is serviced in May."
+    assert upload(teammate, "notes.txt", theirs)["result"]["facts"] == 3
+    assert upload(owner, "notes.txt", "The boiler is serviced in June.")["result"]["facts"] == 0
