@@ -93,8 +93,9 @@ def _letter(message: Message, bodies: list[Message]) -> Document:
 
 def _doubts(message: Message, bodies: list[Message]) -> list[str]:
     """About the encoding of what declares none."""
-    headers = (value for value in map(message.get, _SHOWN) if isinstance(value, Header))
-    undeclared = [data for value in headers for data, _ in decode_header(value)]
+    values: list[object] = [message.get(name) for name in _SHOWN]
+    headers = [value for value in values if isinstance(value, Header)]
+    undeclared = [data for header in headers for data, _ in decode_header(header)]
     undeclared += [_bytes(body) for body in bodies if not _charset(body)]
     doubts: list[str] = []
     for data in undeclared:

@@ -14,7 +14,7 @@ Stroke = tuple[float, float, float]  # left, right, and how far up the page
 
 def struck_offsets(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> set[int]:
     """A stroke counts if it begins and ends with the text, unlike a table's rule or a chart's."""
-    struck = set()
+    struck: set[int] = set()
     for left, right, level in (*_drawn(page), *_annotated(page)):
         first, last = (text.get_index(x, level, 5, 2) for x in (left + 2, right - 2))
         if first is None or last is None or first < 0:

@@ -82,8 +82,8 @@ def _joined(own: Extent, more: list[Extent]) -> Extent:
         episodes=episodes | (touched - cut),
         facts=facts,
         cut=cut,
-        shared={fact: heir for fact, heir in own.shared.items() if fact not in facts},
-        moved={fact: heir for fact, heir in own.moved.items() if fact not in facts},
+        shared={f: heir for each in every for f, heir in each.shared.items() if f not in facts},
+        moved={f: heir for each in every for f, heir in each.moved.items() if f not in facts},
     )
 
 

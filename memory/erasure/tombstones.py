@@ -4,7 +4,7 @@ A mark holds the project and tags, so a limited key can neither bar nor detect a
 An upload that is known only by its file's name is its sender's, and so are the marks on that name.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from django.db.models import Q, QuerySet
@@ -136,7 +136,7 @@ def _found(reader: Principal, marks: Collection[int]) -> set[int]:
     return set(found.values_list("mark", flat=True))
 
 
-def _add(write: Write, source_by_mark: dict[int, str | None]) -> None:
+def _add(write: Write, source_by_mark: Mapping[int, str | None]) -> None:
     key, known = write.actor.id_key, _found(write.actor, source_by_mark)
     write.add(
         [

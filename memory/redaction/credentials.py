@@ -136,7 +136,8 @@ def _is_setting(found: re.Match[str], value: str) -> bool:
     before = found.string[max(found.start() - 100, 0) : found.start()].rpartition("\n")[2]
     after = found.string[found.start() : found.start() + 300].partition("\n")[0]
     name = found["password"].lower()
-    others = (own for key, own in LANGUAGES.items() if name in own.names and key != "english")
+    is_english = name in LANGUAGES["english"].names
+    others = (own for own in LANGUAGES.values() if name in own.names and not is_english)
     is_described = _NO_PASSWORD.fullmatch(value) or any(own.describes(value) for own in others)
     return bool(_SETTING.fullmatch(before + after)) and not is_described
 

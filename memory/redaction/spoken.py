@@ -22,7 +22,7 @@ _CLAUSE_ENDS = re.compile(
     r"|[ ](?:and|but|so|if|for|on|now|btw|by the way|in case|right now|today|yesterday|when|until"
     r"|since|because|though|instead|please|pls|thanks|fyi|lol|don['’]?t|und|et|y|e|en)\b"
 )
-_IS_USED_FOR = re.compile(r" (?:to|at the|then|an|ein|zum|pour|para|per|om)\b")
+_IS_USED_FOR = re.compile(r" (?:to|at the|with|then|an|ein|zum|pour|para|per|om)\b")
 _ONE_WORD = re.compile(r" ([^\W\d_]++)(?!\w)")
 _GOES_ON = re.compile(r" (?:is|was|has|times)\b")
 _WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*")
@@ -81,9 +81,7 @@ def _after(lead: re.Match[str], language: Language) -> Iterator[Span]:
     if lead["sign"]:
         before = text[max(lead.start() - 100, 0) : lead.start()].rpartition("\n")[2]
         is_said = bool(lead["what"]) or len(before.split()) > 2 or not language.is_latin
-        is_said &= (
-            language is ENGLISH or lead[0].lower() not in ENGLISH.names
-        )  # Italian has it too.
+        is_said &= language is ENGLISH or lead[0].lower() not in ENGLISH.names  # Others borrow it.
         if not is_said and lead["name"] and text[lead.end() : at].strip(" \t") == ":":
             return  # A short label is a setting or a heading, which is for `credentials` to judge.
     else:

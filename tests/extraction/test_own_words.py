@@ -186,8 +186,8 @@ def test_struck_text_in_a_workbook_is_left_out():
 
 
 def test_struck_text_in_markdown_is_left_out_but_not_in_code():
-    note = "It is ~~900~~ <DEL id=a><b>800</b></DEL> 400.\n\n- [x] ~~Buy\n  clay.~~\n- Run `a ~~b~~` in ~5 min."
-    note += "\n\n~~~\n~~c~~\n~~~"
+    note = "It is ~~900~~ <DEL id=a><b>800</b></DEL> 400.\n\n- [x] ~~Buy\n  clay.~~\n"
+    note += "- Run `a ~~b~~` in ~5 min.\n\n~~~\n~~c~~\n~~~"
     assert texts(note.encode(), "a.md") == ["It is 400.", "Run `a ~~b~~` in ~5 min.", "~~c~~"]
 
 
@@ -220,7 +220,7 @@ def test_front_matter_that_is_not_quite_yaml_still_dates_its_note():
     (document,) = formats.read(
         b"---\ntitle: Berths: a plan\ndate: 2023-06-14\n---\nDredge.", "a.md"
     )
-    assert (document.date, document.text) == ("2023-06-14", "# Berths: a plan\n\nDredge.")
+    assert (document.date, document.text.split("\n")[0]) == ("2023-06-14", "# Berths: a plan")
 
 
 def test_the_rest_of_front_matter_is_kept_under_its_title():

@@ -137,7 +137,7 @@ ONLY_WITH_NO_WORD = [
         (SENTENCES, ["sunflower", "Tulip4ever!", "blue-horse-battery", "84736251", RANDOM]),
         (ONLY_WITH_NO_WORD, ["tulip4ever", RANDOM]),
         (["The password is {}.", "My passphrase is {}"], ["correct horse battery staple"]),
-        (["[client]\npassword = {}\n", "user: ann\npw: {}"], ["sunflower"]),
+        (["[client]\npassword = {}\n", "user: ann\npw: {}", "password: {}"], ["crocodile"]),
         (KEYS, [RANDOM]),
         (["My PIN is {}.", "The PIN for the card is {}", "cvv {}"], ["4821"]),
         (

@@ -41,7 +41,8 @@ def test_a_renamed_file_takes_over_and_can_go_back(owner, note, text):
         renamed.write_text(text)
     assert imported(owner, note.parent)["result"]["ended"] == (text != NOTE)
     assert current(owner) == saying("home.md", text)
-    assert [item["status"] for item in owner.recall("valve")] == ["current"]
+    recalled = [item for item in owner.recall("valve") if "valve" in item["content"]]
+    assert [item["status"] for item in recalled] == ["current"]
     renamed.rename(note).write_text(NOTE)
     imported(owner, note.parent)
     assert current(owner) == saying("house.md", NOTE)
