@@ -189,6 +189,15 @@ def relations_in(history: History) -> dict[tuple[Said, Said], int | None]:
     return found
 
 
+def changed_in(history: History) -> dict[Said, int]:
+    """The sentences that are outdated by its end, in whole or in part."""
+    changed: dict[Said, int] = {}
+    for (earlier, _), how in relations_in(history).items():
+        if how in (PART, REPLACES):
+            changed[earlier] = max(changed.get(earlier, KEEPS), how)
+    return changed
+
+
 def outdated_answers(
     question: Question, relations: dict[tuple[Said, Said], int | None]
 ) -> set[Said]:

@@ -39,6 +39,13 @@ def new_owner() -> "Principal":
     return principal_of(owner_of(f"t{secrets.token_hex(8)}", create=True))
 
 
+def finish_jobs(owner: "Principal", kind: str) -> None:
+    from memoryproject.operations.jobs import jobs, runner
+
+    if errors := runner.run_now(owner.tenant_id, jobs.waiting(owner.tenant_id).filter(kind=kind)):
+        raise SystemExit(errors[0])
+
+
 def caller(owner: "Principal") -> Call:
     """A function that calls the named tool, and returns its result."""
     from memoryproject.toolsets.native import OPERATIONS

@@ -1,46 +1,57 @@
 """Turns the judge's probabilities into judgements."""
 
+from collections.abc import Sequence
+
 from extraction.changes.pairing import Pair
+from extraction.changes.topics import Nearness
+from extraction.changes.weighing import Compared, Tagged, chances, fitted_weights
+from extraction.learned.inputs import Sentence
 from extraction.learned.judge import Judge
-from memory.kinds import LASTING, NEWS, Kind
 from memory.models import Judgement
 from retrieval.lazy_model import LazyModel
 
-MIN_SURE, MIN_POSSIBLE = 0.95, 0.6  # that some or all of the earlier is out of date
-MAX_PARTIAL = 0.2  # the share of that which may be for "only some"
-# The judge errs most where two sentences have little in common, so it has to be surer there.
-NEAR_ENOUGH = 0.4
-CAN_END = NEWS | {Kind.REQUEST}  # An order, or a request's aside, may be what changes things.
-REVISION = 1  # of the weights
-NAME = f"pair-judge/{REVISION} {MIN_SURE}/{MIN_POSSIBLE}"
+# Chances that some or all of the earlier is out of date. Outside a chat it takes more: someone
+# chose to store a note, and the weights were not fitted on talk between people.
+MIN_SURE_IN_CHAT, MIN_SURE_ELSEWHERE, MIN_POSSIBLE = 0.8, 0.92, 0.5
+MAX_PARTIAL = 0.5  # the share of the judge's score that may be for "only some"
+MIN_TO_REREAD = 0.6  # of the judge's score
+REVISION = 2  # of the judge's weights, and of those in `weighing`
+NAME = f"pair-judge/{REVISION} {MIN_SURE_IN_CHAT}/{MIN_SURE_ELSEWHERE}/{MIN_POSSIBLE}"
 
 judge = LazyModel("pair judge", Judge)
 
 
-def judgement_of(pair: Pair) -> Judgement:
+def judgements_of(pairs: Sequence[Pair]) -> list[Judgement]:
     """Runs the model, so call it outside any transaction."""
-    relation = judge.get().compare(pair.earlier.sentence, pair.later.sentence)
-    score = relation.replaces + relation.replaces_part
-    distance = max(NEAR_ENOUGH - pair.nearness.cosine, 0)
-    is_whole = relation.replaces_part <= MAX_PARTIAL * score
-    if is_whole and _may_end(pair) and score >= MIN_SURE + distance / 4:
-        outcome = Judgement.Outcome.REPLACES
-    elif score >= MIN_POSSIBLE + distance:
+    compared = [compare(pair.earlier, pair.later, pair.nearness) for pair in pairs]
+    weighed = zip(pairs, compared, chances(compared, fitted_weights()), strict=True)
+    return [_judgement(pair, outcome_of(own, chance), chance) for pair, own, chance in weighed]
+
+
+def compare(earlier: Tagged, later: Tagged, nearness: Nearness) -> Compared:
+    model, sentences = judge.get(), (earlier.sentence, later.sentence)
+    relation = without_context = model.compare(*sentences)
+    if relation.outdates >= MIN_TO_REREAD and model.reads_context(*sentences):
+        without_context = model.compare(*(Sentence(each.text) for each in sentences))
+    return Compared(earlier, later, nearness, relation, without_context)
+
+
+def outcome_of(pair: Compared, chance: float) -> Judgement.Outcome:
+    is_sure = chance >= (MIN_SURE_IN_CHAT if pair.earlier.is_in_chat else MIN_SURE_ELSEWHERE)
+    if is_sure and pair.partial <= MAX_PARTIAL:
+        return Judgement.Outcome.REPLACES
+    return Judgement.Outcome.MAYBE if chance >= MIN_POSSIBLE else Judgement.Outcome.KEEPS
+
+
+def _judgement(pair: Pair, outcome: Judgement.Outcome, chance: float) -> Judgement:
+    if outcome == Judgement.Outcome.REPLACES and not pair.is_talk:
         outcome = Judgement.Outcome.MAYBE
-    else:
-        outcome = Judgement.Outcome.KEEPS
-    earlier, later = pair.earlier.fact, pair.later.fact
     return Judgement(
-        earlier_id=earlier.pk,
-        later_id=later.pk,
+        earlier_id=pair.earlier.id,
+        later_id=pair.later.id,
         outcome=outcome,
         authority=Judgement.Authority.MODEL,
         judge=NAME,
-        score=round(score, 3),
-        trust=later.episode.source.trust,
+        score=round(chance, 3),
+        trust=pair.later.fact.episode.source.trust,
     )
-
-
-def _may_end(pair: Pair) -> bool:
-    are_right_kinds = pair.earlier.kind in LASTING and pair.later.kind in CAN_END
-    return are_right_kinds and pair.is_talk

@@ -1,38 +1,38 @@
 """Which pairs of stored sentences are worth the judge's time."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db import connection
 from django.db.models import F, FilteredRelation, Q
 
-from extraction.changes import topics
 from extraction.changes.context import said_before
-from extraction.changes.topics import Ids, Nearness
+from extraction.changes.topics import Nearness, scopes_around
+from extraction.changes.weighing import Tagged
 from extraction.learned.inputs import Sentence
 from extraction.voices import voice_of
-from memory.judgements.rivals import sharing_a_slot
+from memory.judgements.rivals import Ids, sharing_a_slot, slot_values
 from memory.kinds import Kind
-from memory.models import ClaimVersion, Fact, Judgement
-from memory.speakers import is_named
+from memory.models import Fact, Judgement
+from memory.speakers import is_named, is_reply
 
 MAX_PAIRS = 3  # that a sentence makes with earlier ones
 _FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
+_TAKES_BACK = re.compile(
+    r"""^\W*(?:(?:oh|ah|hm+|um|uh|er)\W+)?(?:actually|wait|no[,.]?[ ]wait|sorry|oops|correction)\b
+    | \b(?:(?:scratch|strike|make)[ ]that|i[ ]meant?|on[ ]second[ ]thoughts?|never[ ]?mind)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
-class Said:
+class Said(Tagged):
     fact: Fact
-    sentence: Sentence
-    kind: str
     may_last: bool
     replaced_at: datetime | None
-
-    @property
-    def place(self) -> tuple[datetime, int]:
-        return self.fact.episode.t_ref, self.fact.episode.position
 
     @property
     def person(self) -> str:
@@ -58,21 +58,19 @@ class Pair:
 
     @property
     def ids(self) -> Ids:
-        return self.earlier.fact.pk, self.later.fact.pk
+        return self.earlier.id, self.later.id
 
 
 def pairs_for(fact_ids: Collection[int], judge: str) -> list[Pair]:
     """Each fact meets those that were classified before it, whenever they were said.
 
     So no pair is judged twice, and an old statement that arrives late still meets its successor.
-    A pair that another model than `judge` has ruled on is looked at again.
     """
-    ruled = Judgement.objects.filter(later__in=fact_ids, authority=Judgement.Authority.MODEL)
-    again = set(ruled.exclude(judge=judge).values_list("earlier_id", "later_id"))
+    again = _ruled_by_another(fact_ids, judge) | _doubted_beside(fact_ids)
     near: dict[Ids, Nearness] = {}
-    for scope, own in topics.by_scope(fact_ids).items():
-        near |= topics.Scope(scope).near(own)
-    near = dict.fromkeys(again, Nearness(0, 1)) | near
+    for scope in scopes_around({*fact_ids, *(pk for ids in again for pk in ids)}):
+        near |= scope.near(fact_ids)
+        near |= {ids: scope.between(*ids) for ids in again if all(pk in scope for pk in ids)}
     said = _load({pk for ids in near for pk in ids})
     chosen: dict[Ids, Pair] = {}
     made: Counter[int] = Counter()
@@ -86,16 +84,37 @@ def pairs_for(fact_ids: Collection[int], judge: str) -> list[Pair]:
     return [chosen[ids] for ids in sorted(chosen.keys() - settled)]
 
 
+def _ruled_by_another(fact_ids: Collection[int], judge: str) -> set[Ids]:
+    ruled = Judgement.objects.filter(later__in=fact_ids, authority=Judgement.Authority.MODEL)
+    return set(ruled.exclude(judge=judge).values_list("earlier_id", "later_id"))
+
+
+def _doubted_beside(fact_ids: Collection[int]) -> set[Ids]:
+    """The maybes of the turns next to these. Two turns that agree may settle one."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            SELECT doubt.earlier_id, doubt.later_id
+            FROM memory_episode own
+            JOIN memory_episode beside ON beside.tenant_id = own.tenant_id
+             AND beside.thread_key = own.thread_key
+             AND beside.position IN (own.position - 1, own.position + 1)
+            JOIN memory_fact fact ON fact.episode_id = beside.id
+            JOIN memory_judgement doubt ON doubt.later_id = fact.id
+            WHERE own.id IN (SELECT episode_id FROM memory_fact WHERE id = ANY(%s::bigint[]))
+              AND doubt.authority = %s AND doubt.outcome = %s
+              AND NOT EXISTS (SELECT FROM memory_judgement since
+                              WHERE since.earlier_id = doubt.earlier_id
+                                AND since.later_id = doubt.later_id AND since.id > doubt.id)
+            """,
+            [list(fact_ids), Judgement.Authority.MODEL.value, Judgement.Outcome.MAYBE.value],
+        )
+        return set(cursor.fetchall())
+
+
 def _further_values(pairs: Collection[Pair]) -> set[Ids]:
     """Where a slot gathers values, one more in the very same words is no change."""
-    if not pairs:
-        return set()
-    versions = ClaimVersion.objects.filter(
-        claim__fact__in={pk for pair in pairs for pk in pair.ids}, known_to=None, exclusive=False
-    )
-    values: defaultdict[int, dict[int, str]] = defaultdict(dict)
-    for fact, slot, value in versions.values_list("claim__fact", "slot", "claim__value"):
-        values[fact][slot] = value
+    values = slot_values({pk for pair in pairs for pk in pair.ids}, exclusive=False)
     return {
         pair.ids
         for pair in pairs
@@ -116,6 +135,7 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
     rows = facts.defer("episode__content", "episode__locators").annotate(
         version=FilteredRelation("versions", condition=Q(versions__known_to=None)),
         kind=F("classifications__kind"),
+        confidence=F("classifications__confidence"),
         may_last=F("classifications__may_last"),
         ends=F("version__valid_to"),
         successor_said_at=F("version__superseded_by__episode__t_ref"),
@@ -123,9 +143,15 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
     before = said_before(fact_ids)
     return {
         row.pk: Said(
+            id=row.pk,
             fact=row,
             sentence=Sentence(row.text, before.get(row.pk, "")),
             kind=row.kind,
+            confidence=row.confidence,
+            thread=row.episode.thread_key,
+            position=row.episode.position,
+            is_reply=is_reply(row.episode.speaker, row.episode.source.thread),
+            is_in_chat=bool(row.episode.source.thread) and not is_named(row.episode.speaker),
             may_last=row.may_last,
             replaced_at=row.successor_said_at or row.ends,
         )
@@ -136,15 +162,22 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
 def _may_be_a_change(pair: Pair) -> bool:
     earlier, later = pair.earlier, pair.later
     first, second = earlier.fact.episode, later.fact.episode
-    in_order = first.t_ref < second.t_ref or (
-        first.thread_key == second.thread_key and earlier.place < later.place
-    )
     return (
         earlier.may_last
-        and in_order
+        and _is_in_order(earlier, later)
         and not first.claims  # Its author has said what it claims, and so what replaces it.
         and (earlier.replaced_at is None or second.t_ref < earlier.replaced_at)
         and not (first.is_file and first.source_id == second.source_id)  # It has revisions.
         and (earlier.person == later.person or not (earlier.is_personal or later.is_personal))
         and earlier.fact.text != later.fact.text
     )
+
+
+def _is_in_order(earlier: Said, later: Said) -> bool:
+    """What one turn says is meant to hold together, unless its speaker takes something back."""
+    first, second = earlier.fact.episode, later.fact.episode
+    if first.pk == second.pk:
+        return earlier.id < later.id and bool(_TAKES_BACK.search(later.fact.text))
+    if earlier.thread == later.thread:
+        return (first.t_ref, earlier.position) < (second.t_ref, later.position)
+    return first.t_ref < second.t_ref

@@ -82,10 +82,14 @@ class Inputs:
         if window:
             yield window
 
-    def _in_context(self, sentence: Sentence) -> list[int]:
+    def needs_context(self, sentence: Sentence) -> bool:
         """Only a sentence that is short, or that points to something, needs what came before."""
+        is_short = len(self.ids(sentence.text)) <= MAX_SHORT
+        return bool(sentence.before and (is_short or _POINTS.search(sentence.text)))
+
+    def _in_context(self, sentence: Sentence) -> list[int]:
         own = self.ids(sentence.text)[:MAX_SENTENCE]
-        if not (sentence.before and (len(own) <= MAX_SHORT or _POINTS.search(sentence.text))):
+        if not self.needs_context(sentence):
             return [*own, self._end]
         return [*self.ids(sentence.before)[-MAX_CONTEXT:], self._mark, *own, self._end]
 

@@ -15,6 +15,11 @@ class Relation(NamedTuple):
     replaces_part: float
     replaces: float
 
+    @property
+    def outdates(self) -> float:
+        """That some or all of the earlier is out of date."""
+        return self.replaces + self.replaces_part
+
 
 class Judge:
     def __init__(self, folder: Path = WEIGHTS) -> None:
@@ -23,3 +28,6 @@ class Judge:
     def compare(self, earlier: Sentence, later: Sentence) -> Relation:
         logits = self._network.run(self._network.inputs.pair(earlier, later))
         return Relation(*softmax(logits).tolist())
+
+    def reads_context(self, *sentences: Sentence) -> bool:
+        return any(map(self._network.inputs.needs_context, sentences))

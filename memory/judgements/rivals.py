@@ -16,7 +16,7 @@ from memory.models import (
     standing_invalidations,
 )
 
-Pair = tuple[int, int]  # the earlier fact, and the later
+Ids = tuple[int, int]  # the earlier fact, and the later
 
 
 def standing(judgements: QuerySet[Judgement]) -> QuerySet[Judgement]:
@@ -90,17 +90,18 @@ def rivals_of(fact_ids: Collection[int]) -> dict[int, list[Rival]]:
     return rivals
 
 
-def sharing_a_slot(pairs: Collection[Pair]) -> set[Pair]:
+def sharing_a_slot(pairs: Collection[Ids]) -> set[Ids]:
     """Only slots that hold one value at a time count."""
-    if not pairs:
-        return set()
+    slots = slot_values({fact for pair in pairs for fact in pair}, exclusive=True)
+    return {(earlier, later) for earlier, later in pairs if slots[earlier].keys() & slots[later]}
+
+
+def slot_values(fact_ids: Collection[int], *, exclusive: bool) -> defaultdict[int, dict[int, str]]:
+    """By fact and slot, the value that it claims. A misread claim says nothing."""
     versions = ClaimVersion.objects.filter(
-        claim__fact__in={fact for pair in pairs for fact in pair},
-        claim__misreadings=None,
-        known_to=None,
-        exclusive=True,
+        claim__fact__in=fact_ids, claim__misreadings=None, known_to=None, exclusive=exclusive
     )
-    slots = defaultdict(set)
-    for fact, slot in versions.values_list("claim__fact", "slot"):
-        slots[fact].add(slot)
-    return {(earlier, later) for earlier, later in pairs if slots[earlier] & slots[later]}
+    values: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for fact, slot, value in versions.values_list("claim__fact", "slot", "claim__value"):
+        values[fact][slot] = value
+    return values

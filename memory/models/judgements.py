@@ -31,7 +31,9 @@ class Classification(TenantRow):
         constraints = [models.UniqueConstraint(fields=["fact"], name="one_classification")]
         indexes = [
             models.Index(
-                fields=["tenant", "scope"], condition=~models.Q(topic=""), name="topics_by_scope"
+                fields=["tenant", "scope", "kind", "said_at"],
+                condition=~models.Q(topic=""),
+                name="topics_by_scope",
             ),
             models.Index(
                 fields=["tenant", "kind"], condition=models.Q(may_last=True), name="lasting_by_kind"

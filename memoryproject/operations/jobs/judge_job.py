@@ -13,7 +13,7 @@ from memoryproject.operations.jobs import jobs, second_opinions
 def judge_facts(tenant: Principal, batch: list[Job]) -> None:
     with between_erasures(tenant.tenant_id):
         pairs = pairing.pairs_for([item for job in batch for item in job.items], judging.NAME)
-    judgements = [judging.judgement_of(pair) for pair in pairs]
+    judgements = judging.judgements_of(pairs)
     maybes = [
         p for p, j in zip(pairs, judgements, strict=True) if j.outcome == Judgement.Outcome.MAYBE
     ]

@@ -4,12 +4,16 @@ import pytest
 from django.test import override_settings
 
 from accounts.principal import Trust
-from extraction.changes import judging
-from memory.models import Judgement
+from extraction.changes import judging, topics
+from extraction.voices import is_about_the_user
+from memory.clock import writing
+from memory.judgements.rivals import slot_values
+from memory.models import Claim, Fact, Judgement, Misreading
 from memoryproject.operations.jobs.reprocess import reprocess
 from retrieval.lazy_model import LazyModel
 
 WINTER, SPRING, SUMMER = "2025-01-10", "2025-04-10", "2025-07-10"
+NAMES = "billing", "search", "upload", "mail"
 JEST, VITEST = "we're using Jest for tests", "jest is so slow. swap it for vitest"
 
 
@@ -26,7 +30,7 @@ def state(caller, fact_id):
 
 @pytest.fixture
 def unsure(monkeypatch):
-    monkeypatch.setattr(judging, "MIN_SURE", 2)
+    monkeypatch.setattr(judging, "MIN_SURE_ELSEWHERE", 2)
 
 
 @pytest.mark.parametrize(
@@ -66,6 +70,21 @@ def test_a_look_alike_ends_nothing(owner, earlier, later):
     assert state(owner, old)["status"] == "current"
 
 
+def test_an_order_in_a_conversation_ends_what_it_changes(owner):
+    old = say(owner, "the API runs on port 3000", WINTER, thread="winter")
+    say(owner, "port 3000 clashes with my other app, move it to 4100", SUMMER, thread="summer")
+    assert state(owner, old)["status"] == "past"
+
+
+@pytest.mark.parametrize("origin", [{}, {"speaker": "Noor", "thread": "call"}])
+def test_outside_a_chat_the_same_chance_only_casts_doubt(owner, origin):
+    old = say(owner, "the API runs on port 3000", WINTER, **origin)
+    order = "port 3000 clashes with my other app, move it to 4100"
+    say(owner, order, SUMMER, speaker=origin.get("speaker", "user"))
+    doubted = state(owner, old)
+    assert (doubted["status"], doubted["score"] >= judging.MIN_SURE_IN_CHAT) == ("current", True)
+
+
 def test_an_order_that_points_back_leads_what_it_changes(owner):
     say(owner, "the API runs on port 3000", WINTER)
     say(owner, "port 3000 clashes with my other app, move it to 4100", SUMMER)
@@ -80,7 +99,7 @@ def test_explain_names_the_model_and_earlier_snapshots_stand(owner):
     assert (change["type"], change["other_fact_id"]) == ("supersedes", old)
     assert (ended["decided_by"], ended["judge"]) == ("model", judging.NAME)
     assert ended["t_invalid"].startswith(SUMMER)
-    assert judging.MIN_SURE <= ended["score"] <= 1
+    assert judging.MIN_SURE_ELSEWHERE <= ended["score"] <= 1
     assert [item["status"] for item in owner.recall("Jest", **before)] == ["current"]
 
 
@@ -97,6 +116,16 @@ def test_a_maybe_stays_current_and_the_later_leads(owner, unsure):
     assert "maybe_superseded_by" in second
 
 
+def test_the_assistants_report_settles_an_order_that_was_in_doubt(owner, monkeypatch):
+    monkeypatch.setattr(judging, "MIN_SURE_IN_CHAT", 2)
+    old = say(owner, JEST, WINTER, thread="winter")
+    order = say(owner, VITEST, SUMMER, thread="summer")
+    monkeypatch.setattr(judging, "MIN_SURE_IN_CHAT", state(owner, old)["score"] + 0.005)
+    report = "I've replaced Jest with Vitest."
+    say(owner, report, "2025-07-11", thread="summer", speaker="assistant")
+    assert state(owner, old)["superseded_by"] == order
+
+
 def test_only_the_outdated_part_ends(owner):
     say(owner, "I live in Leeds with my husband Tom", WINTER)
     say(owner, "we finally moved to York last weekend", SUMMER)
@@ -111,6 +140,50 @@ def test_only_the_outdated_part_ends(owner):
 def test_an_agents_note_counts_whatever_its_speaker(owner, speaker):
     old = say(owner, "I live in Leeds.", WINTER)
     say(owner, "User moved to Bristol.", SUMMER, speaker=speaker, thread="chat")
+    assert state(owner, old)["status"] == "past"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_the_users"),
+    [
+        ("User moved to Bristol.", True),
+        ("The user no longer drinks coffee.", True),
+        ("User's wife is called Ana.", True),
+        ("user doesn't like tabs", True),
+        ("User prefers short answers.", True),
+        ("User sessions expire after an hour, so I cache them.", False),
+        ("The user table has my test rows.", False),
+        ("User reports are cached.", False),
+        ("User input is escaped.", False),
+        ("Users moved to the new plan.", False),
+        ("user_id is a string", False),
+    ],
+)
+def test_only_a_sentence_with_the_user_as_its_subject_speaks_for_them(text, is_the_users):
+    assert is_about_the_user(text) == is_the_users
+
+
+def test_a_turn_may_take_back_what_it_has_just_said(owner):
+    told = owner.remember(
+        "The standup is on Monday at 3. Actually make that Tuesday.", speaker="user", thread="chat"
+    )
+    assert [state(owner, f["fact_id"])["status"] for f in told["facts"]] == ["past", "current"]
+
+
+def test_otherwise_the_sentences_of_a_turn_hold_together(owner):
+    told = owner.remember("Let's meet on Mondays. Let's meet on Tuesdays.", speaker="user")
+    assert [state(owner, f["fact_id"])["status"] for f in told["facts"]] == ["current"] * 2
+
+
+def test_only_so_many_of_a_kind_are_read_however_many_there_are(owner, monkeypatch):
+    old = say(owner, "I drive a 2015 Ford Fiesta", WINTER)
+    crowd = [say(owner, f"The {name} service is written in Go.", SPRING) for name in NAMES]
+    monkeypatch.setattr(topics, "MAX_LASTING", 2)
+    new = say(owner, "sold the Fiesta finally, got a Kia Niro", SUMMER)
+    with owner.scope():
+        pks = dict(Fact.objects.values_list("public_id", "pk"))
+        (scope,) = topics.scopes_around([pks[new]])
+    assert sum(pks[each] in scope for each in crowd) == 2
     assert state(owner, old)["status"] == "past"
 
 
@@ -181,11 +254,30 @@ def test_a_better_judge_corrects_an_earlier_one(owner, monkeypatch):
     old = say(owner, JEST, WINTER)
     say(owner, VITEST, SUMMER)
     before = owner.snapshot()
-    for name, value in {"NAME": "stricter", "MIN_SURE": 2, "MIN_POSSIBLE": 2}.items():
+    for name, value in {"NAME": "stricter", "MIN_SURE_ELSEWHERE": 2, "MIN_POSSIBLE": 2}.items():
         monkeypatch.setattr(judging, name, value)
     reprocess(owner.principal, {})
     assert state(owner, old)["status"] == "current"
     assert "past" in [item["status"] for item in owner.recall("Jest", **before)]
+
+
+def test_a_pair_that_is_no_longer_a_neighbour_is_judged_again_on_its_merits(owner, monkeypatch):
+    old = say(owner, JEST, WINTER)
+    say(owner, VITEST, SUMMER)
+    monkeypatch.setattr(judging, "NAME", "renamed")
+    monkeypatch.setattr(topics, "MIN_COSINE", 2)
+    reprocess(owner.principal, {})
+    assert state(owner, old)["status"] == "past"
+
+
+def test_a_misread_claim_does_not_keep_a_pair_from_the_judge(owner):
+    ids = [say(owner, f"I speak {name}.", WINTER) for name in ("French", "German")]
+    with owner.scope():
+        pks = list(Fact.objects.filter(public_id__in=ids).values_list("pk", flat=True))
+        assert len(slot_values(pks, exclusive=False)) == 2
+    with writing(owner.principal) as write:
+        write.add([Misreading(claim=claim) for claim in Claim.objects.all()])
+        assert not slot_values(pks, exclusive=False)
 
 
 def test_a_better_reader_withdraws_a_misread_claim(owner, monkeypatch):
