@@ -6,8 +6,6 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from django.utils import timezone
-
 from accounts import prepared
 from accounts.principal import EVERYWHERE, Principal
 
@@ -26,6 +24,7 @@ class Filters:
     reader: Principal
     known_at: datetime
     asked_at: datetime
+    answered_at: datetime | None = field(default=None, compare=False)  # if `asked_at` is later
     valid_at: datetime | None = None
     project: str = ""
     # With these, a project's view also has the facts that hold everywhere.
@@ -72,7 +71,7 @@ class Filters:
             "valid_at": self.valid_at,
             # Made of the snapshot's own times, so that sending it again hides the same facts. An
             # end that is yet to come hides nothing, however late the question says that it is.
-            "now": max(self.known_at, min(self.asked_at, timezone.now())),
+            "now": max(self.known_at, self.answered_at or self.asked_at),
             "window_start": self.window_start,
             "window_end": self.window_end,
         }

@@ -1,4 +1,7 @@
+from datetime import UTC, datetime
+
 import pytest
+from django.utils import timezone
 
 from memory.sources.drafts import Draft
 from memoryproject.models import Job
@@ -45,6 +48,18 @@ def test_a_question_from_the_future_hides_nothing_that_has_yet_to_end(owner):
     (fact,) = owner.remember("The orchard gate sticks.")["facts"]
     owner.call("invalidate", fact_id=fact["fact_id"], reason="new gate", t_invalid="2990-01-01")
     assert [item["status"] for item in owner.recall("gate", asked_at="2999-01-01")] == ["past"]
+
+
+@pytest.mark.parametrize("year", [2995, 3005])
+def test_a_snapshot_from_the_future_is_the_same_once_an_end_has_come(owner, monkeypatch, year):
+    (fact,) = owner.remember("The orchard gate sticks.")["facts"]
+    owner.call("invalidate", fact_id=fact["fact_id"], reason="new gate", t_invalid="2990-01-01")
+    then = owner.call("assemble_context", query="gate", asked_at="2999-01-01")
+    monkeypatch.setattr(timezone, "now", lambda: datetime(year, 1, 1, tzinfo=UTC))
+    again = owner.call("assemble_context", query="gate", **then["snapshot"])
+    assert (again["result"], again["snapshot"]) == (then["result"], then["snapshot"])
+    assert then["result"]
+    assert not owner.recall("gate", asked_at="2999-01-01")
 
 
 def test_content_is_found_by_its_meaning(owner):

@@ -2,24 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal, NotRequired, Self
+from typing import NotRequired, Self
 
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
-from memoryproject.operations.framework.arguments import (
-    Arguments,
-    Label,
-    Many,
-    Metadata,
-    Moment,
-    Text,
-)
+from memoryproject.operations.framework.arguments import Moment, Text
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Envelope, iso
 from memoryproject.operations.recall import briefing
-from memoryproject.operations.recall.finding import Recall, recalling
+from memoryproject.operations.recall.filtering import FilterArguments
+from memoryproject.operations.recall.finding import recalling
 from memoryproject.operations.recall.items import BYTES_PER_TOKEN, Item, fit, size_of
 from memoryproject.operations.recall.views import ViewFields, view_of
 from retrieval.facts import fade
@@ -32,7 +26,6 @@ from retrieval.search import Found
 from retrieval.upkeep import usage
 from retrieval.views import ViewMode
 
-FactTypeName = Literal["note", "decision", "metric", "promise", "experience"]
 LIST_BUDGET = 15
 GUIDANCE = {
     "none": "Nothing stored is related; say that you do not know.",
@@ -43,7 +36,7 @@ GUIDANCE = {
 }
 
 
-class RecallArguments(Arguments):
+class RecallArguments(FilterArguments):
     query: Text | None = Field(
         None,
         max_length=8000,
@@ -53,18 +46,12 @@ class RecallArguments(Arguments):
         5, ge=1, le=100, description=f"The most items. If unset, a list may have {LIST_BUDGET}."
     )
     max_tokens: int = Field(2000, ge=64, description="The most tokens in the whole reply.")
-    project: Label | None = Field(None, description="Search only this project; * for all.")
     everywhere: bool = Field(False, description="With project: add what holds in all projects.")
-    thread: Label | None = Field(None, description="Search only this conversation.")
-    metadata: Metadata = Field(
-        default_factory=dict, description="Only what has all of these pairs."
-    )
-    fact_types: Many[FactTypeName] = Field([], description="Only facts of these types.")
-    valid_at: Moment | None = Field(None, description="Only what was true at this time.")
-    known_at: Moment | None = Field(None, description="Only what was known at this time.")
-    as_of: Moment | None = Field(None, description="Sets both valid_at and known_at.")
     asked_at: Moment | None = Field(
         None, description='What "last week" in the query counts from; by default now.'
+    )
+    answered_at: Moment | None = Field(
+        None, description="From a snapshot whose asked_at was in the future: when it was taken."
     )
     view_mode: ViewMode | None = Field(
         None,
@@ -72,8 +59,6 @@ class RecallArguments(Arguments):
         "rules: the standing rules that the task in query touches. "
         "facets: adds counts. map: adds hubs and communities.",
     )
-    window_start: Moment | None = Field(None, description="Only facts that began at or after this.")
-    window_end: Moment | None = Field(None, description="Only facts that began before this.")
     rerank: bool = Field(False, description="Order with a second model: better, and far slower.")
     compact: bool = Field(True, description="False adds quotes, provenance and the score's parts.")
 
@@ -83,17 +68,12 @@ class RecallArguments(Arguments):
             raise ValueError("query: is required")
         return self
 
-    @model_validator(mode="after")
-    def _window_runs_forwards(self) -> Self:
-        if self.window_start and self.window_end and self.window_end <= self.window_start:
-            raise ValueError("window_end: must be later than window_start")
-        return self
-
 
 class Snapshot(TypedDict):
     known_at: str
     asked_at: str
     valid_at: NotRequired[str]
+    answered_at: NotRequired[str]
 
 
 class Context(Envelope, ViewFields):
@@ -116,7 +96,7 @@ def assemble_context(reader: Principal, arguments: RecallArguments) -> Context:
     if arguments.view_mode == "wake_up":
         query, budget = "", budget if "budget" in arguments.model_fields_set else briefing.BUDGET
     with recalling(reader, query) as recall:
-        filters = _filters(recall, arguments)
+        filters = _filters(recall.state.present, arguments)
         ordinary = replace(filters, hides_archived=True)
         view = view_of(arguments.view_mode, ordinary, recall.query, budget)
         is_timeline = view.mode == "timeline"
@@ -160,17 +140,13 @@ def _reranker() -> tuple[reranking.CrossEncoder | None, list[str]]:
         return None, [f"Not reranked. {failure}"]
 
 
-def _filters(recall: Recall, arguments: RecallArguments) -> Filters:
-    present = recall.state.present
-    filters = recall.filters(
-        known_at=arguments.known_at or arguments.as_of,
-        asked_at=arguments.asked_at or present.asked_at,
-        valid_at=arguments.valid_at or arguments.as_of,
-        thread=arguments.thread or "",
-        metadata=tuple(arguments.metadata.items()),
-        fact_types=tuple(arguments.fact_types),
-        window_start=arguments.window_start,
-        window_end=arguments.window_end,
+def _filters(present: Filters, arguments: RecallArguments) -> Filters:
+    asked_at, now = arguments.asked_at or present.asked_at, present.asked_at
+    answered_at = min(arguments.answered_at or now, now)
+    filters = replace(
+        arguments.applied_to(present),
+        asked_at=asked_at,
+        answered_at=answered_at if answered_at < asked_at else None,
     )
     return in_project(filters, arguments.project, everywhere=arguments.everywhere)
 
@@ -179,6 +155,8 @@ def _snapshot(filters: Filters) -> Snapshot:
     snapshot: Snapshot = {"known_at": iso(filters.known_at), "asked_at": iso(filters.asked_at)}
     if filters.valid_at:
         snapshot["valid_at"] = iso(filters.valid_at)
+    if filters.answered_at:
+        snapshot["answered_at"] = iso(filters.answered_at)
     return snapshot
 
 

@@ -1,22 +1,19 @@
 """`list_facts` and `list_sources`: all that recall's filters admit, a page at a time."""
 
 import json
-from dataclasses import replace
 from typing import Any, NotRequired
 
 from django.db import connection
 from django.db.models.functions import Left
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal, Trust
 from accounts.scope import tenant_scope
 from memory.models import Episode, Status
-from memoryproject.operations.framework.arguments import Label, Many, Metadata, Moment
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.paging import LARGEST_ID, PagingByCursor
 from memoryproject.operations.framework.replies import Envelope, iso
-from memoryproject.operations.recall.context import FactTypeName
+from memoryproject.operations.recall.filtering import FilterArguments
 from memoryproject.operations.recall.tenant_state import state_of
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
@@ -25,31 +22,9 @@ from retrieval.projects import in_project
 OPENING = 300  # characters
 
 
-class ListingArguments(PagingByCursor):
-    project: Label | None = Field(None, description="Only this project; * for all.")
-    thread: Label | None = Field(None, description="Only this conversation.")
-    metadata: Metadata = Field(
-        default_factory=dict, description="Only what has all of these pairs."
-    )
-    fact_types: Many[FactTypeName] = Field([], description="Only facts of these types.")
-    valid_at: Moment | None = Field(None, description="Only what was true at this time.")
-    known_at: Moment | None = Field(None, description="Only what was known at this time.")
-    as_of: Moment | None = Field(None, description="Sets both valid_at and known_at.")
-    window_start: Moment | None = Field(None, description="Only facts that began at or after this.")
-    window_end: Moment | None = Field(None, description="Only facts that began before this.")
-
+class ListingArguments(FilterArguments, PagingByCursor):
     def filters(self, reader: Principal) -> Filters:
-        present = state_of(reader).present
-        return replace(
-            in_project(present, self.project),
-            known_at=min(self.known_at or self.as_of or present.known_at, present.known_at),
-            valid_at=self.valid_at or self.as_of,
-            thread=self.thread or "",
-            metadata=tuple(self.metadata.items()),
-            fact_types=tuple(self.fact_types),
-            window_start=self.window_start,
-            window_end=self.window_end,
-        )
+        return in_project(self.applied_to(state_of(reader).present), self.project)
 
 
 class Origin(TypedDict):
