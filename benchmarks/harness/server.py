@@ -50,14 +50,14 @@ class Response:
 
 
 class Server:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, program: str = COMMAND) -> None:
+        self.folder, self.program = folder, program
         self.env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         self.env["MEMORY_DATA_DIR"] = str(folder / "data")
         self.port = processes.free_port()
         self._log = folder / "up.log"
         with self._log.open("w") as log:
-            command = [COMMAND, "up", "--port", str(self.port)]
+            command = [program, "up", "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
 
     def wait_until_ready(self) -> None:
@@ -77,7 +77,7 @@ class Server:
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)
 
     def command(self, *arguments: str) -> processes.Finished:
-        return processes.run([COMMAND, *arguments], self.env)
+        return processes.run([self.program, *arguments], self.env)
 
     def memory_mb(self) -> dict[str, float]:
         """The largest resident size among the web processes, and among the worker's."""
@@ -188,11 +188,11 @@ def compile_packages() -> None:
 
 
 @contextmanager
-def running() -> Iterator[Server]:
+def running(program: str = COMMAND) -> Iterator[Server]:
     compile_packages()
     folder = Path(tempfile.mkdtemp(prefix="memory-benchmark-")).resolve()
     folder.chmod(0o755)  # Under root, PostgreSQL runs as another user.
-    server = Server(folder)
+    server = Server(folder, program)
     try:
         server.wait_until_ready()
         yield server
