@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from retrieval.downloads import REVISIONS, hub_cache
 from retrieval.embedders import Recipe, Vectors, unit
 
 WINDOW_FILLED = 0.9  # The rest is for the prompt.
+RIDGE = 0.05  # Two windows may be the same.
 
 
 class TransformerEmbedder:
@@ -40,12 +41,10 @@ class TransformerEmbedder:
         return vector
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        """The mean of a text's windows."""
-        windows = [(owner, part) for owner, text in enumerate(texts) for part in self._split(text)]
-        parts = self._run("encode_document", [w for _, w in windows], self.recipe.passage_prompt)
-        vectors = np.zeros((len(texts), self.dimension), np.float32)
-        np.add.at(vectors, [owner for owner, _ in windows], parts)
-        return unit(vectors)
+        windows = list(map(self._split, texts))
+        parts = self._run("encode_document", [*chain(*windows)], self.recipe.passage_prompt)
+        ends = [*accumulate(map(len, windows))]
+        return unit(np.array([_near_each(own) for own in np.split(parts, ends[:-1])]))
 
     def _split(self, text: str) -> list[str]:
         """Into equal parts that the model reads whole."""
@@ -67,3 +66,11 @@ class TransformerEmbedder:
         with self._turn:
             vectors = encode(list(texts), prompt=prompt or None, show_progress_bar=False)
         return unit(np.asarray(vectors, np.float32))
+
+
+def _near_each(windows: Vectors) -> Vectors:
+    """About as near to one as to another. In their mean, a long log would drown its one remark."""
+    likeness = windows @ windows.T + RIDGE * np.eye(len(windows))
+    shares = np.linalg.solve(likeness, np.ones(len(windows)))
+    blend: Vectors = shares.astype(np.float32) @ windows
+    return blend

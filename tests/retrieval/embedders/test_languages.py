@@ -53,5 +53,5 @@ def test_one_setting_finds_meaning_across_languages(polyglot, monkeypatch, model
         assert (
             polyglot.call("assemble_context", query="Wer ist mein Zahnarzt?")["evidence"] != "found"
         )
-        assert polyglot.contents("Pinguine watscheln im Winter über das Eis")[0].startswith("GET")
+        assert polyglot.contents("Pinguine im Eis")[0].startswith("GET")
     assert not languages.check([polyglot.membership.tenant])
