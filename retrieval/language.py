@@ -36,3 +36,8 @@ def is_foreign(text: str) -> bool:
     plain = [word.lower() for at, word in enumerate(words) if word.islower() or not at]
     other = sum(word in _COMMON or not word.isascii() for word in plain)
     return other > english and len(words) > 2
+
+
+def shows_english(text: str) -> bool:
+    """Whether it has a common word that only English has, and is not of another language."""
+    return not _ONLY_ENGLISH.isdisjoint(_WORD.findall(text.lower())) and not is_foreign(text)

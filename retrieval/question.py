@@ -20,8 +20,19 @@ _ABOUT_THE_ASSISTANT = re.compile(
 )
 _PAST_TENSE = re.compile(r"\b(?:did|was|were|had|happened|(?<!how )old)\b", re.IGNORECASE)
 _LOOKS_BACK = re.compile(
-    r"\b(?:used to|previous(?:ly)?|former(?:ly)?|before|earl(?:ier|iest)|original(?:ly)?"
+    r"\b(?:used to|previous(?:ly)?|former(?:ly)?|earl(?:ier|iest)|original(?:ly)?"
     r"|initial(?:ly)?|at first|first time|(?:i|we|she|he|they) first|history)\b",
+    re.IGNORECASE,
+)
+# "What do we run before we push?" is about today, and "my address before I moved" is not.
+_BEFORE = re.compile(r"\bbefore\b", re.IGNORECASE)
+_BEFORE_DOING = re.compile(
+    r"\bbefore (?:\w+ing\b|(?:i|we|you|it|they|he|she) (?!\w+ed\b|left|got|went|met|took|became))",
+    re.IGNORECASE,
+)
+_EARLIER = re.compile(
+    r"\b(?:previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|first|before|earliest"
+    r"|used to|(?<!how )old)\b",
     re.IGNORECASE,
 )
 _ABOUT_NOW = re.compile(
@@ -88,6 +99,7 @@ class Question:
     about_the_past: bool
     # It asks for an earlier state, which "What did I pay?" does not, for all its past tense.
     looks_back: bool = False
+    wants_earlier: bool = False  # of two values, as "What was the original limit?" does
     wants: int = 0  # the traits that an answer would have
     name_terms: frozenset[str] = frozenset()
     date_terms: frozenset[str] = frozenset()
@@ -120,7 +132,10 @@ def read_question(text: str, asked_at: datetime) -> Question:
         if not _RATE.fullmatch(text, *period.at)
     )
     about_now = bool(_ABOUT_NOW.search(text))
-    looks_back = bool(_LOOKS_BACK.search(text)) or any(p.end <= asked_at for p in periods)
+    says_before = _BEFORE.search(text) and (past_tense or not _BEFORE_DOING.search(text))
+    looks_back = bool(says_before or _LOOKS_BACK.search(text))
+    looks_back |= any(p.end <= asked_at for p in periods)
+    wants_earlier = (past_tense or "used to" in text) and _EARLIER.search(text)
     compounds = compounds_of(text)
     kinds = tuple(k for kinds, sign in _ASKS_FOR_KINDS.items() if sign.search(text) for k in kinds)
     return Question(
@@ -130,6 +145,7 @@ def read_question(text: str, asked_at: datetime) -> Question:
         about_the_assistant=bool(_ABOUT_THE_ASSISTANT.search(text)),
         about_the_past=(past_tense or looks_back) and not about_now,
         looks_back=looks_back and not about_now,
+        wants_earlier=bool(wants_earlier) and not (about_now or periods),
         wants=sum(trait.value for trait, sign in _WANTS.items() if sign.search(text)),
         name_terms=frozenset(terms_of(" ".join(_CAPITALISED.findall(text)))),
         date_terms=frozenset(terms_of(" ".join(text[slice(*p.at)] for p in periods))),

@@ -1,7 +1,8 @@
 """One recall, from question to hits. Runs inside the tenant's scope."""
 
-from collections.abc import Iterator
-from concurrent.futures import Future
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -9,6 +10,7 @@ from retrieval.embedders.query_embedding import Meaning
 from retrieval.facts import read_facts
 from retrieval.filters import Filters
 from retrieval.graph import connections, paths
+from retrieval.language import shows_english
 from retrieval.question import Question
 from retrieval.ranking import answers, reading, recency, reranking, selection, succession
 from retrieval.ranking.candidates import along_indexes, gather
@@ -21,7 +23,10 @@ from retrieval.ranking.small_scope import narrowed
 
 MIN_SEEDS, LIST_SEEDS = 24, 60
 # However few items are asked for, the same hits compete for first place.
-MIN_HITS = reading.DEPTH
+MIN_HITS = reading.TIED_DEPTH
+
+# The small models release the interpreter's lock, so they run beside the SQL and each other.
+_threads = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="ranking")
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Options:
     budget: int
     list_budget: int = 0  # for a question that lists or counts, if that may have more
     exchanges: bool = False  # whether the caller shows them
+    topic_of: Callable[[str], bytes] | None = None  # the tagger's
     reader: Reader | None = None
     reranker: CrossEncoder | None = None
 
@@ -44,19 +50,25 @@ def search(
 ) -> Found:
     most = max(options.budget, options.list_budget * question.lists)
     depth = max(most, reranking.DEPTH if options.reranker else MIN_HITS)
+    topic = _threads.submit(_topic, question, options)
     with along_indexes():
         question = replace(question, alias_terms=paths.alias_terms(filters, question))
         claimed = answers.claiming(filters, question)
         pool = gather(narrowed(filters), question, meaning, each=max(seeds_for(question), depth))
     if pool is None:
         return Found([], "none")
+    probe = meaning.result().probe
+    is_multilingual = bool(probe and not probe.knows_only_english)
+    # A few words may be of any language, and then only such a model is sure to know them.
+    if is_multilingual and not shows_english(question.text):
+        question = replace(question, is_foreign=True)
+    else:
+        question = replace(question, topic=topic.result())
     ranked = _hits(filters, rank(question, pool), depth + 4)
     hits = selection.choose(question, ranked, depth, folds=options.exchanges)
     if options.reader:
-        hits = reading.reread(question, hits, options.reader, filters.moment)
-    probe = meaning.result().probe
+        hits = reading.reread(question, hits, options.reader, filters.moment, _threads.map)
     hits = recency.latest_first(question, hits)
-    is_multilingual = bool(probe and not probe.knows_only_english)
     evidence = judge(question, hits, pool.words.rarity, is_multilingual=is_multilingual)
     if options.reranker:
         hits = reranking.blended(hits, reranking.opinions(options.reranker, question, hits))
@@ -77,6 +89,10 @@ def search(
 def seeds_for(question: Question) -> int:
     """A list's items are often mentioned in passing, so more passages are looked at."""
     return LIST_SEEDS if question.lists else MIN_SEEDS
+
+
+def _topic(question: Question, options: Options) -> bytes:
+    return options.topic_of(question.text) if options.topic_of and not question.is_foreign else b""
 
 
 def _hits(filters: Filters, ranked: Iterator[Ranked], size: int) -> Iterator[Hit]:

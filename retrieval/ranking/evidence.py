@@ -22,13 +22,13 @@ WITH_READER = {
     "margin": 0.04,
     "coverage": 0.22,
     "date": 1.84,
-    "speaker": -0.52,
+    "speaker": -1.0,
     "lacks_answer_kind": -0.52,
     "lacks_name": -0.68,
 }
 WITHOUT_READER = {"bias": -1.58, "coverage": 1.36, "context": 0.8, "date": 2.01, "cosine": 2.61}
-# Above even odds, since a wrong `found` costs more than a missed one.
-THRESHOLD, UNREAD_THRESHOLD = 0.1, 0.5
+# As logits. Without the reader it takes more, since a wrong `found` costs more than a missed one.
+THRESHOLD, UNREAD_THRESHOLD = 0.0, 0.5
 # The margin is the best hit's lead over the fifth, or `NO_RIVAL` if there is none.
 RIVAL, NO_RIVAL, WIDEST_MARGIN = 4, 6, 8
 

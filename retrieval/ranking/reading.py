@@ -1,6 +1,6 @@
 """A closer look at the leading hits, by a small model that reads each beside the question."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Protocol
@@ -11,8 +11,9 @@ from retrieval.question import Question
 from retrieval.ranking.hits import Hit
 from retrieval.ranking.selection import best_first
 
-DEPTH = 6
-WITHIN = 4.0  # A hit that is further behind the best hardly ever overtakes it.
+# Reading is most of a recall's time, and a hit that is far behind hardly ever overtakes the best.
+DEPTH, WITHIN = 4, 4.0
+TIED_DEPTH, TIED_WITHIN = 8, 2.0
 LONGEST_READ = 300  # characters, unless one sentence is longer
 WEIGHT = 0.84  # of a logit; fitted by benchmarks/tuning
 LOWEST = -6.0  # about where the logits begin
@@ -26,14 +27,22 @@ class Reader(Protocol):
 
 
 def reread(
-    question: Question, hits: list[Hit], reader: Reader, moment: datetime, weight: float = WEIGHT
+    question: Question,
+    hits: list[Hit],
+    reader: Reader,
+    moment: datetime,
+    each: Callable[..., Iterator[Hit]] = map,
 ) -> list[Hit]:
     """The model knows only English, so it leaves other languages as they were ranked."""
-    if question.is_foreign or not hits or is_foreign(hits[0].content):
+    leading = [
+        hit
+        for place, hit in enumerate(hits[:TIED_DEPTH])
+        if hit.score >= hits[0].score - (WITHIN if place < DEPTH else TIED_WITHIN)
+    ]
+    if question.is_foreign or any(is_foreign(hit.content) for hit in leading):
         return hits
-    leading = [hit for hit in hits[:DEPTH] if hit.score >= hits[0].score - WITHIN]
-    read = [_read(question, hit, reader, moment) for hit in leading]
-    gains = (weight * max(hit.measures["reader"] - LOWEST, 0) for hit in read)
+    read = list(each(lambda hit: _read(question, hit, reader, moment), leading))
+    gains = (WEIGHT * max(hit.measures["reader"] - LOWEST, 0) for hit in read)
     return best_first(map(Hit.plus, read, ["reader"] * len(read), gains)) + hits[len(read) :]
 
 

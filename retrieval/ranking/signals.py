@@ -14,11 +14,12 @@ from retrieval.ranking.threads import Flags, Threads
 from retrieval.ranking.timeliness import TOLD_WITHIN
 
 # Below this cosine, a passage that shares no word with the question has nothing to do with it.
-RELATED_COSINE = 0.25
+# Between two languages, cosines run lower.
+RELATED_COSINE, FOREIGN_COSINE = 0.25, 0.2
 # For a passage with no vector, the best match by words counts as this many deviations of meaning.
 WORDS_AS_MEANING = 3.0
 WORDS_AS_COSINE = 0.5
-LITERAL_DISCOUNT = 0.4
+LITERAL_DISCOUNT, LIST_DISCOUNT = 0.4, 0.7
 _STATE_NOTHING = {Kind.REQUEST, Kind.CHATTER, Kind.ADVICE, Kind.UNREAL, Kind.PASTED}
 
 
@@ -34,7 +35,7 @@ def measure(
     mean, spread = pool.sample.usual_cosine()
     meaning = np.nan_to_num((cosines - mean) / spread)
     close = np.maximum(np.where(np.isnan(cosines), WORDS_AS_MEANING * words, meaning), 0)
-    related = (words > 0) | (cosines >= RELATED_COSINE)
+    related = (words > 0) | (cosines >= (FOREIGN_COSINE if question.is_foreign else RELATED_COSINE))
 
     def has(trait: int) -> Scores:
         return (traits & int(trait) > 0).astype(np.float64)
@@ -53,25 +54,32 @@ def measure(
     has_news = sentences.best(np.asarray(sentences.have_topics, np.float64))
     topic = np.where(has_news, sentences.best(sentences.nearness), alike)
     stated = sentences.best(sentences.nearness * ~sentences.are(_STATE_NOTHING))
+    sums = threads.joined(sentences.sums())
     asks = has(Trait.ASKS) * (WORDS_AS_MEANING * words + close) / 2
     # What a turn is like counts only as far as it matches, or answers a question that does.
     stake = np.sqrt(np.maximum(words, threads.at(-1, has(Trait.ASKS) * words)))
     assistant = np.array([is_assistant(c.speaker) for c in candidates], np.float64)
     unasked, advice = assistant * (not question.about_the_assistant), sentences.share({Kind.ADVICE})
     pasted = sentences.best(sentences.are({Kind.PASTED}).astype(np.float64))
+    neighbours = threads.at(-1, close) + threads.at(-2, close) / 2 + threads.at(1, close) * 0.7
+    # A list wants each item once, and a conversation keeps coming back to its own.
+    retold = np.minimum(topic, threads.before(topic)) if question.lists else 0 * topic
     identifiers = [term in question.identifiers for term in pool.words.by_term]
     signals = {
         "words": words * literal * (1 + np.isnan(cosines)),  # Twice, if they stand in for meaning.
         "identifier": held[:, identifiers].sum(axis=1) / max(sum(identifiers), 1),
         "meaning": meaning,
         "topic": topic * (1 - LITERAL_DISCOUNT * literal),
-        "statement": np.where(sentences.are_read, stated, topic),
+        "exchange_topic": np.maximum(topic, threads.across(topic)),
+        "whole_topic": np.where(sums.any(axis=1), sentences.nearness_of_sums(sums), alike),
+        "agreement": sentences.agreement(),
+        "commonness": sentences.commonness(),
+        "statement": np.where(sentences.are_read & (not question.about_the_past), stated, topic),
+        "state": sentences.share({Kind.STATE}),
         "no_news": sentences.are_read * (1 - has_news),
         "exchange": exchange,
-        "context": covered(-2, -1, 0, 1),
-        "neighbours": threads.at(-1, close)
-        + threads.at(-2, close) / 2
-        + threads.at(1, close) * 0.7,
+        "context": covered(-2, -1, 0, 1) * (1 - LIST_DISCOUNT * question.lists),
+        "neighbours": neighbours * (not question.about_oneself),
         "reply": threads.at(-1, asks),
         "fix": threads.at(-1, pasted * words),
         "thread_words": _share_of_best(pool.words.threads.of(threads.keys)),
@@ -81,7 +89,9 @@ def measure(
         "answer_kind": has(question.wants),
         "sentence_kind": sentences.share(question.kinds),
         "event": stake * has(Trait.OWN_EVENT) * question.about_the_past,
-        "opening": np.array([c.place == 1 for c in candidates], np.float64),
+        "own_event": has(Trait.OWN_EVENT) * (question.about_oneself + question.lists) / 2,
+        "retold": retold,
+        "opening": np.array([c.place == 1 for c in candidates], np.float64) * (1 + question.lists),
         "asking": has(Trait.ENDS_ASKING),
         "length": np.log([len(c.fact_ids) for c in candidates]),
         "answered": assistant * threads.across(close),

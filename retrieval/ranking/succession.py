@@ -59,6 +59,8 @@ def _is_wanted(question: Question, fact: FactView, other: FactView) -> bool:
         return False
     if other.maybe_superseded_by:
         return fact.trust >= other.trust and not question.about_the_past
+    if question.wants_earlier:
+        return fact.superseded_by is not None and other.superseded_by is None
     is_later = fact.valid_to is None or (other.valid_to or fact.valid_to) < fact.valid_to
     return is_later and not question.about_the_past
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.speakers import is_assistant
+from memory.topics import Topics
 from retrieval.index.traits import Trait
 from retrieval.ranking.bm25 import Scores
 from retrieval.ranking.candidates import Candidate
@@ -31,6 +32,10 @@ class Threads:
             self._rows[step] = np.where(places[rows] == places + step, rows, -1)
         # For each candidate, the rows of the other half of its exchange.
         self.other_half = _other_halves(candidates, order.tolist())
+        pairs = [(row, other) for row, rows in enumerate(self.other_half) for other in rows]
+        self._own, self._other = np.array(pairs, np.int64).reshape(-1, 2).T
+        self._places = places
+        self._speakers = np.unique([each.speaker for each in candidates], return_inverse=True)[1]
 
     def at(self, step: int, values: Scores | Flags) -> Scores:
         """For each candidate, the value of the turn `step` places after it, or zero."""
@@ -41,8 +46,22 @@ class Threads:
 
     def across(self, values: Scores) -> Scores:
         """For each candidate, the highest value in the other half of its exchange, or zero."""
-        of = values.tolist().__getitem__
-        return np.array([max(map(of, rows), default=0.0) for rows in self.other_half])
+        highest = np.zeros(len(values))
+        np.maximum.at(highest, self._own, values[self._other])
+        return highest
+
+    def joined(self, vectors: Topics) -> Topics:
+        """For each candidate, the sum of its vector and those of its exchange's other half."""
+        sums = vectors.copy()
+        np.add.at(sums, self._own, vectors[self._other])
+        return sums
+
+    def before(self, values: Scores) -> Scores:
+        """For each candidate, the highest value of its speaker's earlier turns in its thread."""
+        threads, speakers, places = self._threads, self._speakers, self._places
+        is_alike = (threads == threads[:, None]) & (speakers == speakers[:, None])
+        highest: Scores = ((is_alike & (places < places[:, None])) * values).max(axis=1)
+        return highest
 
     def best(self, values: Scores) -> Scores:
         """For each candidate, the highest value in its thread."""

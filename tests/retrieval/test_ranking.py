@@ -64,6 +64,20 @@ def test_an_age_is_not_a_matter_of_the_past():
     assert [read_question(text, now).about_the_past for text in texts] == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("text", "looks_back"),
+    [
+        ("How old may a callback be before we refuse it?", False),
+        ("What should I run before pushing?", False),
+        ("My address before I moved", True),
+        ("Where did I live before joining Halden?", True),
+        ("The port before the change", True),
+    ],
+)
+def test_before_looks_back_only_if_it_is_about_the_past(text, looks_back):
+    assert read_question(text, datetime(2025, 6, 3, tzinfo=UTC)).looks_back == looks_back
+
+
 def test_repeats_collapse_into_the_latest(owner):
     for day in (3, 9, 5):
         owner.remember("The kiln needs a shelf.", source_id=f"d{day}", t_ref=f"2025-01-0{day}")
@@ -98,6 +112,13 @@ def test_of_two_near_equal_answers_the_later_leads_unless_the_question_looks_bac
     assert "ninety" in latest["content"]
     assert latest["score"]["recency"] > 0
     assert "forty" in owner.contents("How many stamps did my album hold originally?")[0]
+
+
+def test_a_question_about_the_earlier_value_is_led_by_it(owner):
+    owner.remember("The lifetime of trial accounts is 48 hours.", t_ref="2025-01-01")
+    owner.remember("The lifetime of trial accounts is now 12 hours.", t_ref="2025-05-01")
+    assert "12" in owner.contents("What is the lifetime of trial accounts?")[0]
+    assert "48" in owner.contents("What was the original lifetime of trial accounts?")[0]
 
 
 def test_a_later_note_on_another_subject_does_not_lead(owner):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import Any
 
 from accounts.principal import Principal
@@ -40,10 +39,6 @@ class Recall:
     embedding: Future[Meaning]
     started: float
 
-    def filters(self, *, known_at: datetime | None = None, **fields: Any) -> Filters:
-        latest = self.state.present.known_at
-        return replace(self.state.present, known_at=min(known_at or latest, latest), **fields)
-
     def search(
         self,
         filters: Filters,
@@ -61,7 +56,9 @@ class Recall:
             question = replace(question, about_the_past=True, looks_back=True)
         hides_archived = not (with_archived or question.looks_back or question.periods)
         filters = replace(filters, hides_archived=hides_archived)
-        options = Options(budget, list_budget, exchanges, _loaded(reader_model), reranker)
+        options = Options(
+            budget, list_budget, exchanges, _topic_of, _loaded(reader_model), reranker
+        )
         return search(filters, question, self.embedding, options)
 
     @property
@@ -82,10 +79,12 @@ class Recall:
     def _question(self, filters: Filters) -> Question:
         asked_at = filters.asked_at.astimezone(filters.reader.zone)
         slots = frozenset(slots_asked(self.query, filters.reader.author, asked_at))
-        question = replace(read_question(self.query, asked_at), slots=slots)
-        if question.is_foreign or not (model := _loaded(tagger)):
-            return question
-        return replace(question, topic=model.tag(Turn([self.query]))[0].topic)
+        return replace(read_question(self.query, asked_at), slots=slots)
+
+
+def _topic_of(query: str) -> bytes:
+    model = _loaded(tagger)
+    return model.tag(Turn([query]))[0].topic if model else b""
 
 
 def _loaded(model: LazyModel[Model]) -> Model | None:
@@ -125,7 +124,7 @@ def find(
 ) -> Finding:
     """`fields` are those of `Filters`. The reader's default project applies only if given."""
     with recalling(reader, query) as recall:
-        filters = recall.filters(**fields)
+        filters = replace(recall.state.present, **fields)
         found = recall.search(filters, budget, looks_back=looks_back, with_archived=with_archived)
     if is_logged:
         recall.log(filters, "timeline" if looks_back else "ranked", found.evidence, len(found.hits))
