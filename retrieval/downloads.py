@@ -25,6 +25,8 @@ REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
 }
+# What conda packages bring for compilers and readers. Running a program needs none of it.
+UNNEEDED_FOLDERS = ("include", "man", "share/doc", "share/man")
 Loaded = TypeVar("Loaded")
 
 _forbidden = False
@@ -115,7 +117,10 @@ def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) ->
                 _announce(f"Downloading {', '.join(specs)} from conda-forge.")
                 # Packages embed their own path, so this cannot be built aside and renamed.
                 shutil.rmtree(prefix, ignore_errors=True)
-                asyncio.run((_unpack if data_only else _install)(prefix, specs))
+                # The packages and their index. Only a try that failed has any use for them.
+                staging = prefix.with_name(f"{name}.download")
+                asyncio.run((_unpack if data_only else _install)(prefix, specs, staging))
+                shutil.rmtree(staging, ignore_errors=True)
                 complete.touch()
     except Exception as error:  # rattler's errors share no narrower base.
         raise Unavailable(
@@ -125,21 +130,24 @@ def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) ->
     return prefix
 
 
-async def _install(prefix: Path, specs: Sequence[str]) -> None:
+async def _install(prefix: Path, specs: Sequence[str], staging: Path) -> None:
     import rattler
 
-    packages = prefix.parent / "conda"
-    gateway = rattler.Gateway(cache_dir=packages / "repodata")
+    gateway = rattler.Gateway(cache_dir=staging / "repodata")
     platform = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], specs, gateway, virtual_packages=platform)
-    await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
+    await rattler.install(records, prefix, cache_dir=staging, show_progress=sys.stderr.isatty())
+    for folder in UNNEEDED_FOLDERS:
+        shutil.rmtree(prefix / folder, ignore_errors=True)
+    for archive in prefix.glob("lib/*.a"):
+        archive.unlink()
 
 
-async def _unpack(prefix: Path, specs: Sequence[str]) -> None:
+async def _unpack(prefix: Path, specs: Sequence[str], staging: Path) -> None:
     import rattler
     from rattler.package_streaming import download_and_extract
 
-    gateway = rattler.Gateway(cache_dir=prefix.parent / "conda" / "repodata")
+    gateway = rattler.Gateway(cache_dir=staging / "repodata")
     for spec in specs:
         found = await gateway.query(["conda-forge"], ["noarch"], [spec], recursive=False)
         newest = max(record for records in found for record in records)

@@ -18,7 +18,7 @@ from benchmarks.client.host import RULE, Session, scratch
 CHECKOUT = Path(__file__).resolve().parents[2]
 MEGABYTE = 10**6
 PATIENCE_SECONDS = 900
-OWN_SETTINGS = ("XDG_", "MEMORY_", "DATABASE_URL", "CLAUDE_", "HF_HOME", "HF_HUB_CACHE")
+OWN_SETTINGS = ("XDG_", "MEMORY_", "DATABASE_URL", "CLAUDE_", "HF_HOME", "HF_HUB_CACHE", "PYTHON")
 
 
 def measure(source: str) -> dict[str, float]:
@@ -41,6 +41,9 @@ def measure(source: str) -> dict[str, float]:
         settings = json.loads((folder / "home/.claude/settings.json").read_text())
         _hook_cycle(settings["hooks"]["Stop"][0]["hooks"][0]["command"], env, folder / "shop")
         figures["first_recall_seconds"] = time.perf_counter() - started
+        doctor = subprocess.check_output([folder / "bin/memory_mcp", "doctor"], env=env, cwd=folder)
+        if json.loads(doctor)["status"] != "success":
+            raise SystemExit(f"The installation is not whole: {doctor.decode()}")
         for name in ("program", "cache", "data"):
             figures[f"{name}_mb"] = _size(folder / name) / MEGABYTE
         return {name: round(value) for name, value in figures.items()}

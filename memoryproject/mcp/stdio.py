@@ -37,6 +37,7 @@ def serve(toolset: Toolset, identify: Identify, *, read_only: bool, inbox: Path 
         _ = toolset.by_name
 
     def start(running: ExitStack) -> None:
+        from extraction.claims.syntax.parsing import parser_files
         from memoryproject.client.hooks.listener import answering_hooks
         from memoryproject.server.background import BackgroundWorker
         from memoryproject.server.inbox import Inbox
@@ -46,6 +47,7 @@ def serve(toolset: Toolset, identify: Identify, *, read_only: bool, inbox: Path 
         worker.start()
         running.callback(worker.stop, EXIT_TIMEOUT)
         embedder.start()
+        parser_files.start()
         running.enter_context(Inbox(inbox, lambda: replace(identify(), repository_project="")))
         if not read_only:
             running.enter_context(toolset.alongside(identify))

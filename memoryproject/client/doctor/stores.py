@@ -74,6 +74,8 @@ def migrations(*, fix: bool) -> Finding:
     from django.db.migrations.executor import MigrationExecutor
 
     if fix and settings.EMBEDDED:
+        for model in MODELS:  # They are downloaded and loaded while a new store is being made.
+            model.start()
         store.open_store()
     executor = MigrationExecutor(connection)
     loader = executor.loader

@@ -42,9 +42,11 @@ def _warm_up() -> bool:
         start_django(pooled=True)
     except Failure:
         return False
+    from extraction.claims.syntax.parsing import parser_files
     from retrieval.embedders import embedder
 
     embedder.start()
+    parser_files.start()  # On a new machine, this and PostgreSQL are then fetched side by side.
     return True
 
 
