@@ -1,6 +1,6 @@
 """The tenant scope: outside it, row-level security shows no rows and accepts none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -38,6 +38,29 @@ def tenant_scope(tenant_id: int) -> Iterator[None]:
             yield
     finally:
         _entered.reset(token)
+
+
+@transaction.atomic
+def in_each_scope(statement: str, parameters: Sequence[object]) -> None:
+    """Runs SQL once in every tenant's scope, with `each_tenant` as its id.
+
+    The server does the looping, since a transaction for each end user would take minutes.
+    """
+    if _entered.get() is not None:
+        raise RuntimeError("One transaction cannot serve two tenants.")
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            DO $$ DECLARE each_tenant bigint; BEGIN
+                FOR each_tenant IN SELECT id FROM accounts_tenant LOOP
+                    PERFORM set_config('memory.tenant', each_tenant::text, true);
+                    {statement};
+                END LOOP;
+                PERFORM set_config('memory.tenant', '', true);
+            END $$
+            """,
+            parameters,
+        )
 
 
 def refuse_unconfined_role() -> None:

@@ -1,9 +1,12 @@
 """What django-q2 runs. Stored schedules and queued tasks name these, so they keep their paths."""
 
 import time
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django_q.models import Task
@@ -16,25 +19,33 @@ from retrieval.upkeep import usage
 
 FAILURES_KEPT = timedelta(days=7)
 
-_last_served: dict[tuple[int, int | None], float] = {}
+_last_served: dict[int, float] = {}
+_rounds: dict[int, deque[int]] = defaultdict(deque)  # by tenant, the memories yet to have a turn
 
 
 def work() -> None:
     """One batch for the tenant that has waited longest, whoever's write it was that woke us.
 
     Otherwise one tenant's ten thousand writes would stand in the queue before another's one.
-    A tenant's end users take turns within its turn.
     """
-    waiting = jobs.due().values_list(Coalesce("tenant__parent", "tenant"), "tenant").distinct()
-    for root_id, tenant_id in sorted(waiting, key=_waited):
-        _last_served[root_id, None] = _last_served[root_id, tenant_id] = time.monotonic()
-        if runner.work(tenant_id):
-            jobs.wake(tenant_id)
-            return
+    roots = jobs.due().values_list(Coalesce("tenant__parent", "tenant"), flat=True).distinct()
+    for root_id in sorted(roots, key=lambda pk: _last_served.get(pk, 0)):
+        _last_served[root_id] = time.monotonic()
+        for tenant_id in _in_turn(root_id):
+            if runner.work(tenant_id):
+                jobs.wake(tenant_id)
+                return
 
 
-def _waited(memory: tuple[int, int]) -> tuple[float, float]:
-    return _last_served.get((memory[0], None), 0), _last_served.get(memory, 0)
+def _in_turn(root_id: int) -> Iterator[int]:
+    """A tenant's end users share its turns, in rounds, so that newcomers keep nobody waiting."""
+    waiting = _rounds[root_id]
+    while waiting:
+        yield waiting.popleft()
+    due = jobs.due().filter(Q(tenant=root_id) | Q(tenant__parent=root_id))
+    waiting.extend(due.order_by("tenant").values_list("tenant", flat=True).distinct())
+    while waiting:
+        yield waiting.popleft()
 
 
 def sweep() -> None:

@@ -8,7 +8,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import Error, connection
@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from accounts.models import Tenant
 from accounts.principal import Principal
-from accounts.scope import tenant_scope
+from accounts.scope import in_each_scope, tenant_scope
 from memory.models import Ledger
 from memory.redaction import redact
 from retrieval.models import LoggedQuery
@@ -110,14 +110,14 @@ def prune_now_and_then() -> None:
     global _next_pruning
     if time.monotonic() >= _next_pruning:
         _next_pruning = time.monotonic() + PRUNE_SECONDS
-        for tenant_id in Tenant.objects.values_list("pk", flat=True):
-            with tenant_scope(tenant_id):
-                _prune(tenant_id)
+        in_each_scope(
+            "DELETE FROM retrieval_loggedquery WHERE tenant_id = each_tenant AND logged_at < %s",
+            [_oldest_kept()],
+        )
 
 
-def _prune(tenant_id: int) -> None:
-    oldest = timezone.now() - timedelta(days=min(settings.QUERY_LOG_RETENTION_DAYS, 36_500))
-    LoggedQuery.objects.filter(tenant_id=tenant_id, logged_at__lt=oldest).delete()
+def _oldest_kept() -> datetime:
+    return timezone.now() - timedelta(days=min(settings.QUERY_LOG_RETENTION_DAYS, 36_500))
 
 
 def _write(tenant_id: int, used: _Used) -> None:
@@ -143,4 +143,4 @@ def _write(tenant_id: int, used: _Used) -> None:
             last = erasures.values_list("known_from", flat=True).first()
             kept = [query for query in used.queries if last is None or query.logged_at > last]
             LoggedQuery.objects.bulk_create(kept)
-            _prune(tenant_id)
+            LoggedQuery.objects.filter(tenant_id=tenant_id, logged_at__lt=_oldest_kept()).delete()

@@ -245,3 +245,17 @@ def test_a_tenant_with_many_users_gets_no_more_of_the_workers(owner, outsider, m
 
     assert not jobs.waiting(outsider.principal.tenant_id).exists()
     assert theirs.values("tenant").distinct().count() == 2
+
+
+def test_a_stream_of_new_users_does_not_keep_an_earlier_one_waiting(owner, monkeypatch):
+    theirs = jobs.due().filter(tenant__parent=owner.principal.tenant_id)
+    monkeypatch.setattr(jobs, "due", theirs.all)
+    owner.ingest("The gate is red.", user_id="ann")
+    tasks.work()
+    owner.ingest("The shed is green.", user_id="ann")
+
+    for user_id in "abc":
+        owner.ingest("The gate is blue.", user_id=user_id)
+        tasks.work()
+
+    assert not theirs.filter(tenant__user_id="ann").exists()

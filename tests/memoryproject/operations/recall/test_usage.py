@@ -3,6 +3,7 @@ from datetime import timedelta
 
 from django.db import connection
 from django.test import override_settings
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memoryproject import tasks
@@ -65,3 +66,12 @@ def test_the_log_expires_even_once_it_is_turned_off(owner, monkeypatch):
     monkeypatch.setattr(usage, "_next_pruning", 0.0)
     tasks.sweep()
     assert logged(owner) == ["new"]
+
+
+def test_expiring_every_log_is_one_statement_however_many_memories_there_are(
+    owner, outsider, monkeypatch
+):
+    monkeypatch.setattr(usage, "_next_pruning", 0.0)
+    with CaptureQueriesContext(connection) as queries:
+        usage.prune_now_and_then()
+    assert sum("retrieval_loggedquery" in query["sql"] for query in queries) == 1
