@@ -115,11 +115,11 @@ class Tenant:
         made = server.command("keys", "create", "--tenant", slug)
         self.headers = mcp_headers(json.loads(made.output)["result"]["key"])
 
-    def load(self, turns: Iterable[dict[str, str]]) -> processes.Finished:
+    def load(self, turns: Iterable[dict[str, str]], *flags: str) -> processes.Finished:
         """Times the whole `import` command, which returns when everything is processed."""
         path = self.server.folder / "turns.jsonl"
         path.write_text("".join(json.dumps(turn) + "\n" for turn in turns))
-        finished = self.server.command("import", str(path), "--tenant", self.slug)
+        finished = self.server.command("import", str(path), "--tenant", self.slug, *flags)
         if json.loads(finished.output)["status"] != "success":
             raise SystemExit(f"The import was not fully processed: {finished.output}")
         return finished
