@@ -25,7 +25,7 @@ LISTINGS = {
         source_id="A document's id. New content under it is a new revision.",
         source_type="",
         policy_tags="",
-        messages="Chat turns, in place of content.",
+        messages="Chat turns, in place of content. `episode_ids` then has the id of each.",
         metadata="Flat pairs to filter by.",
         user_id=USER,
     ),

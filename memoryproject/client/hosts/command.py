@@ -33,8 +33,11 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     target, setup = options.target, snippets.current_setup(options.tenant)
     if options.undo:
+        changes = settings_files.disconnect(target)
         guidance = "Restart the host. The memory itself is as it was."
-        _print(_changed(target, settings_files.disconnect(target)), guidance, [])
+        if all(change.state == "unchanged" for change in changes):
+            guidance = f"Nothing of ours is in the settings of {target}. --target names the host."
+        _print(_changed(target, changes), guidance, [])
     elif options.write:
         result = _changed(target, settings_files.connect(target, setup))
         approval = " Then approve the hooks with /hooks." if target == "codex" else ""

@@ -178,8 +178,10 @@ class Arguments(BaseModel):
         for name in raw:
             if name not in fields:
                 shown = redact(str(name))[:60]
-                (nearest,) = difflib.get_close_matches(shown, fields, 1, 0) or ["none"]
-                raise ValueError(f"{shown}: is not an argument; the nearest is `{nearest}`")
+                near = difflib.get_close_matches(shown, fields, 1)
+                known = ", ".join(fields) or "none"
+                hint = f"the nearest is `{near[0]}`" if near else f"this takes {known}"
+                raise ValueError(f"{shown}: is not an argument; {hint}")
         return {
             name: value
             for name, value in raw.items()

@@ -18,7 +18,13 @@ from memoryproject.operations.framework.arguments import (
 )
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Envelope, iso
-from memoryproject.operations.write.messages import MAX_MESSAGES, Message, store_turns, turns_of
+from memoryproject.operations.write.messages import (
+    INSTRUCTIONS,
+    MAX_MESSAGES,
+    Message,
+    store_turns,
+    turns_of,
+)
 from memoryproject.operations.write.replacing import store_replacement
 from memoryproject.operations.write.similar import Quote, may_replace, quotes
 from memoryproject.operations.write.storing import store_draft
@@ -124,16 +130,27 @@ class ContentOrMessages(EpisodeArguments):
     def _one_or_the_other(self) -> Self:
         if not (self.content or self.messages):
             raise ValueError("content: is required, unless you give messages")
+        if self.messages and not self.said:
+            raise ValueError("messages: has only system or developer prompts, which are not stored")
         for name in ("content", "source_id", "speaker", "claims", "replaces"):
             if self.messages and getattr(self, name):
                 raise ValueError(f"{name}: is about one text, and does not go with messages")
         return self
 
+    @property
+    def said(self) -> list[Message]:
+        return [message for message in self.messages if message.role not in INSTRUCTIONS]
+
+    @property
+    def warnings(self) -> list[str]:
+        left_out = "System and developer messages are not memories, and were left out."
+        return super().warnings + [left_out] * (len(self.said) < len(self.messages))
+
     def turns(self, actor: Principal) -> list[Draft]:
-        shared = self.draft(actor, self.messages[0].content)
+        shared = self.draft(actor, self.said[0].content)
         if "source_type" not in self.model_fields_set:
             shared.source_type = "chat"
-        return turns_of(actor, self.messages, shared)
+        return turns_of(actor, self.said, shared)
 
 
 class Ingested(Envelope):

@@ -25,7 +25,8 @@ GUIDANCE = {
     "invalidate the whole message: fact_id={episode}.",
     "preview": "Nothing has been erased. Erasing cannot be undone: show the user `would_erase`, "
     "and if they agree, repeat this call with confirmed=true.",
-    "copies": "`near_copies` say much the same and are left; each needs a call of its own.",
+    "copies": "`near_copies` say much the same and are left. Any that should go too needs a call "
+    "of its own.",
 }
 
 
@@ -85,6 +86,9 @@ def invalidate(actor: Principal, arguments: InvalidateArguments) -> Invalidated:
         if ids.kind_of(arguments.fact_id) == "fact" and (beside := _beside(write, named[0])):
             answer["still_standing"] = quotes(beside)
             answer["guidance"] = GUIDANCE["beside"].format(episode=named[0].episode.public_id)
+    if not t_invalid and (echoes := _echoes(actor, named, answer.get("still_standing", []))):
+        answer["near_copies"] = echoes
+        answer["guidance"] = f"{answer.get('guidance', '')} {GUIDANCE['copies']}".lstrip()
     if arguments.confirmed:
         answer["warnings"] = ["confirmed: ignored without erase, so the text stays in history."]
     return _with_omitted(answer, named)
@@ -99,13 +103,19 @@ def _beside(write: Write, fact: Fact) -> list[Fact]:
     return list(standing.order_by("pk")[:MAX_LISTED])
 
 
+def _echoes(actor: Principal, forgotten: Sequence[Fact], listed: list[Quote]) -> list[Quote]:
+    """A reply often repeats what it answers, and would bring the forgotten thing back."""
+    copies = near_copies(actor, forgotten, with_invalidated=False)
+    return [copy for copy in copies if copy not in listed]
+
+
 def _erase(actor: Principal, arguments: InvalidateArguments) -> Invalidated:
     is_preview = not arguments.confirmed
     target = {f"{ids.kind_of(arguments.fact_id)}_id": arguments.fact_id}
     asked = EraseArguments.read(target | {"confirmed": True, "dry_run": is_preview}, actor.zone)
     with tenant_scope(actor.tenant_id):
         reached = facts_reached(actor, asked)
-    copies = near_copies(actor, reached)
+    copies = near_copies(actor, reached, with_invalidated=True)
     erased = erase.run(actor, asked)
     answer: Invalidated = {
         "status": "success",

@@ -15,6 +15,9 @@ from memoryproject.operations.write.repeats import Repeats
 from memoryproject.operations.write.storing import store_drafts
 
 MAX_MESSAGES = 1000
+# The roles of an application's own prompts. These often quote what was recalled, and a stored copy
+# would outlive its correction or erasure.
+INSTRUCTIONS = ("system", "developer")
 
 
 class Message(Arguments):

@@ -53,14 +53,14 @@ def may_replace(reader: Principal, draft: Draft, episode: Episode) -> list[Quote
         return _of_views(_in_the_same_place(close, draft), MAX_SIMILAR)
 
 
-def near_copies(reader: Principal, erased: Sequence[Fact]) -> list[Quote]:
-    """What says much the same, in any project, though it be past, invalidated or archived."""
-    going = {fact.pk for fact in erased}
-    longest = sorted(erased, key=lambda fact: -len(fact.text))[:MAX_SEARCHES]
+def near_copies(reader: Principal, facts: Sequence[Fact], *, with_invalidated: bool) -> list[Quote]:
+    """What says much the same, in any project, though it be past or archived."""
+    going = {fact.pk for fact in facts}
+    longest = sorted(facts, key=lambda fact: -len(fact.text))[:MAX_SEARCHES]
     embeddings = [Embedding(reader, fact.text) for fact in longest]
     with tenant_scope(reader.tenant_id):
         state = state_of(reader)
-        filters = replace(state.present, with_invalidated=True)
+        filters = replace(state.present, with_invalidated=with_invalidated)
         found = [
             alike
             for fact, embedding in zip(longest, embeddings, strict=True)

@@ -1,10 +1,10 @@
 """`add`, `update` and `batch_update`."""
 
 from dataclasses import replace
-from typing import Annotated, Literal, NotRequired, Self
+from typing import Annotated, Any, Literal, NotRequired, Self
 
 from django.db.models import Count
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 from typing_extensions import TypedDict
 
 from accounts.end_users import acting_for
@@ -16,7 +16,14 @@ from memory.clock import writing
 from memory.models import Episode, Fact, Source
 from memory.sources.drafts import Draft
 from memory.sources.episodes import source_key
-from memoryproject.operations.framework.arguments import Arguments, Label, Many, Metadata, Text
+from memoryproject.operations.framework.arguments import (
+    Arguments,
+    Label,
+    Many,
+    Metadata,
+    Moment,
+    Text,
+)
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.write import messages
 from memoryproject.operations.write.replacing import link
@@ -27,11 +34,36 @@ from memoryproject.toolsets.mem0.reading import Call, OneMemory, Timestamp
 from memoryproject.toolsets.mem0.records import Memory, id_of, locate, memory_of
 
 MAX_BATCH = 1000
-INSTRUCTIONS = ("system", "developer")  # the roles of an application's own prompts
+NOT_MEMORIES = (*messages.INSTRUCTIONS, "tool", "function")
+LEFT_OUT = "System, developer and tool messages, and those with no text, were left out."
 
 
-class Message(messages.Message):
+def _text_or_none(content: Any) -> Any:
+    if isinstance(content, list):
+        texts = [part.get("text") if isinstance(part, dict) else part for part in content]
+        if not all(isinstance(text, str) for text in texts):
+            raise ValueError("has a part that is not text, such as an image")
+        content = "\n".join(map(str, texts))
+    return None if isinstance(content, str) and not content.strip() else content
+
+
+class Message(Arguments):
+    """As chat APIs have it, since programs pass on their conversation as it is."""
+
+    role: Label
+    content: Annotated[Text | None, BeforeValidator(_text_or_none)] = None
     name: Label | None = None
+    t_ref: Moment | None = None
+    tool_calls: Any = None
+    tool_call_id: Any = None
+    function_call: Any = None
+    annotations: Any = None
+    refusal: Any = None
+    audio: Any = None
+
+    @property
+    def is_memory(self) -> bool:
+        return self.role not in NOT_MEMORIES and self.content is not None
 
 
 class AddArguments(Call, Whose):
@@ -84,13 +116,16 @@ def add(caller: Principal, arguments: AddArguments) -> Added:
         case _:
             raise Invalid("filters: must say whose memory this is, with no alternatives or dates.")
     said = [
-        message.model_copy(update={"role": message.name or message.role})
-        for message in arguments.messages
-        if message.role not in INSTRUCTIONS
+        messages.Message.read(
+            {"role": each.name or each.role, "content": each.content, "t_ref": each.t_ref},
+            caller.zone,
+        )
+        for each in arguments.messages
+        if each.is_memory
     ]
     added: Added = {"status": "SUCCEEDED", "results": []}
     if len(said) < len(arguments.messages):
-        added["warnings"] = ["System and developer messages are not memories, and were left out."]
+        added["warnings"] = [LEFT_OUT]
     if not said:
         return added
     shared = Draft(

@@ -93,6 +93,12 @@ def test_files_that_it_made_are_private_and_go_again(home, init, target):
     assert not any(path.exists() for path in made)
 
 
+def test_an_undo_that_finds_nothing_does_not_pass_for_done(home, init, capsys):
+    init("claude-code", "--write")
+    command.main(["--undo"])
+    assert "Nothing of ours is in the settings of vscode" in capsys.readouterr().out
+
+
 def test_an_earlier_set_up_is_brought_up_to_date_and_keeps_what_was_added_to_it(home, init):
     old = {"command": "/old/memory_mcp", "args": [], "env": {"EMBEDDINGS_MODEL": "mine"}}
     handlers = [{"command": "'/o ld/memory_mcp' hook"}, {"command": "say done"}]

@@ -14,6 +14,7 @@ from memoryproject.operations.framework.arguments import parse_json
         ("ingest", {"content": "x", "policy_tags": ["a\x00"]}, r"policy_tags\[0\]: holds a NUL"),
         ("ingest", {"content": "x", "claims": [{"subject": "a"}]}, r"claims\[0\].predicate"),
         ("assemble_context", {"query": "x", "budgte": 3}, "budgte: .* nearest is `budget`"),
+        ("assemble_context", {"query": "x", "k": 3}, "k: .* this takes .*budget"),
         ("assemble_context", {"query": "x", "budget": 101}, "budget: must be less than"),
         ("assemble_context", {"query": "x", "fact_types": ["gossip"]}, "fact_types"),
         ("extract", {}, "exactly one"),

@@ -36,6 +36,21 @@ def test_messages_are_turns_of_one_thread_and_a_growing_history_stores_each_once
     assert len({(turn["thread"], turn["source_type"]) for turn in turns}) == 1
 
 
+def test_a_system_prompt_is_not_stored_and_does_not_name_the_thread(owner):
+    def prompted(recalled, *texts):
+        prompt = {"role": "system", "content": f"Never name a rival. You remember: {recalled}"}
+        return owner.call("ingest", messages=[prompt, *chat(*texts)])
+
+    first = prompted("nothing.", "I keep bees.")
+    second = prompted("I keep bees.", "I keep bees.", "How many hives?")
+
+    assert second["episode_ids"][0] == first["result"]
+    assert "left out" in second["warnings"][0]
+    assert [fact["content"] for fact in listed(owner)] == ["How many hives?", "I keep bees."]
+    with pytest.raises(Invalid, match="only system"):
+        prompted("nothing.")
+
+
 @pytest.mark.parametrize("t_ref", [None, "2025-01-01"])
 def test_a_return_within_one_batch_is_the_last_word(owner, t_ref):
     said = chat("I live in Lisbon.", "Noted.", "I live in Kyoto.", "Noted.", "I live in Lisbon.")

@@ -121,6 +121,24 @@ def test_every_call(either):
     assert either.users()["results"] == []
 
 
+def test_an_agents_conversation_is_taken_as_a_chat_api_has_it(mem0):
+    called = {"id": "1", "type": "function", "function": {"name": "book", "arguments": "{}"}}
+    said = [
+        {"role": "user", "content": [{"type": "text", "text": "Book the vet for Miso."}]},
+        {"role": "assistant", "content": None, "tool_calls": [called]},
+        {"role": "tool", "tool_call_id": "1", "content": '{"slot": 7}'},
+        {"role": "assistant", "content": " "},
+        {"role": "assistant", "content": "Booked.", "refusal": None, "annotations": []},
+        {"role": "user", "content": "Thanks.", "t_ref": "2025-03-01"},
+    ]
+    added = mem0.add(said, **ANN)
+
+    assert texts(added) == ["Book the vet for Miso.", "Booked.", "Thanks."]
+    assert "left out" in added["warnings"][0]
+    with refused("ValidationError", "not text"):
+        mem0.add([{"role": "user", "content": [{"type": "image_url", "image_url": {}}]}], **ANN)
+
+
 def test_a_search_says_in_its_text_what_no_longer_holds(mem0, owner):
     lisbon = add(mem0, "I live in Lisbon.", **ANN, timestamp=1_700_000_000)
     add(mem0, "I live in Kyoto.", **ANN, timestamp=1_740_000_000)

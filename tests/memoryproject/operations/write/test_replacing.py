@@ -127,3 +127,16 @@ def test_erasing_through_the_tool_has_the_limits_of_erase(owner, confirmed):
     with pytest.raises(Forbidden):
         owner.call("invalidate", fact_id=fact, erase=True, confirmed=confirmed)
     assert owner.contents("gate") == ["The gate is green."]
+
+
+def test_forgetting_a_message_names_the_reply_that_repeats_it(owner):
+    said = ["I have an interview at Brightwell.", "Good luck with the Brightwell interview!"]
+    turns = [{"role": "user", "content": said[0]}, {"role": "assistant", "content": said[1]}]
+    message, _ = owner.call("ingest", messages=turns)["episode_ids"]
+    owner.ingest("The gate is green.")
+    owner.catch_up()
+
+    (echo,) = owner.call("invalidate", fact_id=message, reason="Asked to.")["near_copies"]
+
+    assert echo["content"] == said[1]
+    assert "near_copies" not in owner.call("invalidate", fact_id=echo["fact_id"], reason="Too.")
