@@ -1,7 +1,7 @@
 """The sentences that a briefing chooses from: a fixed number of each kind, however many exist."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -133,7 +133,7 @@ def recent(filters: Filters) -> list[Candidate]:
                     SELECT fact_ids FROM unnest(%(places)s::text[]) AS wanted (name), LATERAL (
                         SELECT fact_ids, t_ref FROM retrieval_passage passage
                         WHERE {few} {own} AND t_ref <= %(said_by)s
-                          AND {filters.admits_passage("passage")}
+                          AND {replace(filters, project="").admits_passage("passage")}
                         ORDER BY t_ref DESC LIMIT {MAX_PASSAGES}) latest
                     ORDER BY t_ref DESC LIMIT {MAX_PASSAGES}
                 ) recent"""

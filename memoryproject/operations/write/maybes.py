@@ -3,7 +3,7 @@
 from datetime import datetime
 from functools import lru_cache
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -46,22 +46,22 @@ def list_maybes(reader: Principal, arguments: MaybesArguments) -> Maybes:
     Settle one with `mark_replaced` or `reinstate`, or leave it: a recall returns both.
     """
     with tenant_scope(reader.tenant_id):
-        asked = open_proposals(reader).filter(
-            fact=OuterRef("fact"), candidate__fact=OuterRef("maybe_superseded_by")
-        )
-        maybes = _recalled_maybes(reader).exclude(Exists(asked))
+        maybes = _recalled_maybes(reader)
         if arguments.project:
             maybes = maybes.filter(fact__episode__source__project=arguments.project)
         ordered = maybes.annotate(uses=F("heat_points")).order_by("-uses", "fact")
-        rows = ordered.values_list("fact", "maybe_superseded_by", "uses")
-        listed = list(rows[arguments.offset :][: arguments.limit])
+        found = list(ordered.values_list("fact", "maybe_superseded_by", "uses"))
+        proposed = open_proposals(reader).filter(fact__in=[fact for fact, _, _ in found])
+        asked = set(proposed.values_list("fact", "candidate__fact"))
+        unasked = [row for row in found if row[:2] not in asked]
+        listed = unasked[arguments.offset :][: arguments.limit]
         lines = lines_of(present(reader), [pk for row in listed for pk in row[:2]])
         entries: list[Maybe] = [
             {"fact": lines[fact], "later": lines[later], "uses": uses}
             for fact, later, uses in listed
             if {fact, later} <= lines.keys()  # Else one was erased just now.
         ]
-        return {"status": "success", "result": entries, "total": maybes.count()}
+        return {"status": "success", "result": entries, "total": len(unasked)}
 
 
 def count_waiting(reader: Principal, most: int) -> int:

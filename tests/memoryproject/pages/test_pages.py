@@ -48,7 +48,7 @@ QUERIES = {
     "graph?from=Nokia&to=Siemens": 39,
     "graph/{entity}": 15,
     "graph/{triple}": 12,
-    "review": 22,
+    "review": 21,
     "review/lessons": 13,
     "upkeep": 15,
     "upload": 14,
