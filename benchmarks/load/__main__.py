@@ -8,6 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from statistics import median
+from typing import Any
+
+import psutil
 
 from benchmarks.harness import report
 from benchmarks.harness.server import LARGEST_BODY, Server, Tenant, running
@@ -20,6 +23,8 @@ TOO_MANY, TOO_MANY_LARGE = 512, 64
 MAX_GROWTH_MB = 512  # The large bodies that are on offer at any moment come to as much.
 BACKLOG_SECONDS = 60
 QUICK = 0.25  # The longest that a refusal may take, as a share of an answer in the same round.
+# Eight clients get this many times one client's recalls, unless the processor is as busy as this.
+MIN_GAIN, BUSY_PERCENT = 1.5, 90
 
 
 class Run:
@@ -29,7 +34,7 @@ class Run:
             self.tenants = list(threads.map(lambda n: Tenant(server, f"t{n}"), range(TENANTS)))
         for tenant in self.tenants:
             tenant.load({"content": requests.note(self.chance)} for _ in range(NOTES))
-        self.figures: dict[str, dict[str, object]] = {}
+        self.figures: dict[str, dict[str, Any]] = {}
         self.breaches: list[str] = []
 
     def send(
@@ -44,9 +49,11 @@ class Run:
     ) -> None:
         name, before = f"{name}, {clients} at once", self.server.memory_mb()["web_mb"]
         report.note(name)
+        psutil.cpu_percent()
         with self.server.peak_mb() as peak:
             outcomes = self.send(request, clients, self.seconds * (1 if fits else 2))
         self.figures[name] = outcomes.figures() | {
+            "processor_busy_percent": psutil.cpu_percent(),
             "web_mb": {"before": round(before), "peak": round(peak["web_mb"])},
             "backlog_seconds": self.catch_up(),
         }
@@ -85,6 +92,10 @@ def main() -> None:
         for request in (requests.recall, requests.mix, requests.write):
             for clients in CLIENTS:
                 run.measure(request.__name__, request, clients)
+        one, eight = (run.figures[f"recall, {clients} at once"] for clients in (1, 8))
+        has_gained = eight["answers_per_second"] >= MIN_GAIN * one["answers_per_second"]
+        if not has_gained and eight["processor_busy_percent"] < BUSY_PERCENT:
+            run.breaches.append("More clients got no more recalls, though a core was free.")
         run.measure("overload", requests.mix, TOO_MANY, fits=False)
         large = requests.recall(run.chance).ljust(LARGEST_BODY)
         run.measure("large bodies", lambda _: large, TOO_MANY_LARGE, fits=False)
