@@ -9,7 +9,7 @@ from itertools import groupby
 
 from accounts.principal import Principal
 from extraction.changes.context import said_before
-from extraction.changes.reach import is_for_all_projects, without_reach
+from extraction.changes.reach import extends_to_all_projects, is_for_all_projects, without_reach
 from extraction.learned.inputs import Turn
 from extraction.learned.tagger import Tag, Tagger
 from extraction.voices import is_document
@@ -24,7 +24,13 @@ from retrieval.lazy_model import LazyModel
 MIN_LASTING, MIN_NEWS, MIN_PASTED, MIN_PLAN = 0.3, 0.08, 0.4, 0.5
 SURE = 0.7
 _ORDERS = re.compile(
-    r"(?:^|[,;:] |\b(?:we|you|must|should|please) )(?:always|never)\b", re.IGNORECASE
+    r"(?:^|[,;:] |\b(?:we|you|must|should|please) )(?:always|never)\b"
+    r"|\b(?:any ?time (?:we|you)|whenever (?:we|you)|in this (?:repo|code ?base))\b"
+    r"|\b(?:anything|every|all new)\b[^,.]{0,60} (?:must|needs?|has to|have to)\b",
+    re.IGNORECASE,
+)
+_CONVENTION = re.compile(
+    r"\bwe (?:only use|use \S+ (?:for everything|everywhere|here|only))\b", re.IGNORECASE
 )
 
 tagger = LazyModel("sentence tagger", Tagger)
@@ -39,9 +45,9 @@ class Turns:
     def classifications(self) -> list[Classification]:
         """Runs the model, so call it outside any transaction."""
         return [
-            _classification(fact, _with_reach(tag, fact.text), self._scope(fact), self.tenant.zone)
+            _classification(fact, tag, self._scope(fact), self.tenant.zone)
             for facts, turn in self.turns
-            for fact, tag in zip(facts, tags_of(turn), strict=True)
+            for fact, tag in zip(facts, _with_reaches(turn), strict=True)
         ]
 
     def _scope(self, fact: Fact) -> int:
@@ -60,11 +66,15 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
 
 
 def tags_of(turn: Turn) -> list[Tag]:
-    """Where the tagger is unsure what kind of lasting thing a person said, an order is a rule."""
+    """Where the tagger is unsure what kind of lasting thing a person said, an order is a rule.
+
+    So is a fact that is stated as a convention.
+    """
 
     def settled(text: str, tag: Tag) -> Tag:
         is_open = tag.kind != Kind.GLOBAL_RULE and tag.confidence < SURE and tag.lasting > 0.5
-        is_rule = is_open and not turn.is_assistant and _ORDERS.search(text)
+        is_custom = (is_open or tag.kind == Kind.STATE) and _CONVENTION.search(text)
+        is_rule = not turn.is_assistant and (is_custom or (is_open and _ORDERS.search(text)))
         return replace(tag, kind=Kind.RULE, confidence=tag.lasting) if is_rule else tag
 
     return list(map(settled, turn.sentences, tagger.get().tag(turn)))
@@ -86,12 +96,22 @@ def _turn(facts: list[Fact], before: str) -> Turn:
     )
 
 
+def _with_reaches(turn: Turn) -> list[Tag]:
+    """A rule's reach may come in the next sentence: "That goes for all my repos"."""
+    tags = list(map(_with_reach, tags_of(turn), turn.sentences))
+    for at, text in enumerate(turn.sentences[1:]):
+        if tags[at].kind == Kind.RULE and extends_to_all_projects(text):
+            tags[at] = replace(tags[at], kind=Kind.GLOBAL_RULE, confidence=tags[at].lasting)
+            tags[at + 1] = replace(tags[at + 1], kind=Kind.CHATTER, lasting=0.0, news=0.0)
+    return tags
+
+
 def _with_reach(tag: Tag, text: str) -> Tag:
     """The words "in all my projects" would put all such rules on one topic."""
     if tag.kind not in (Kind.RULE, Kind.GLOBAL_RULE) or not is_for_all_projects(text):
         return tag
     (bare,) = tagger.get().tag(Turn([without_reach(text) or text]))
-    return replace(tag, kind=Kind.GLOBAL_RULE, topic=bare.topic)
+    return replace(tag, kind=Kind.GLOBAL_RULE, confidence=tag.lasting, topic=bare.topic)
 
 
 def _classification(fact: Fact, tag: Tag, scope: int, zone: tzinfo) -> Classification:

@@ -22,10 +22,21 @@ _CLAUSE = re.compile(
     _FOR_ALL.flags,
 )
 _LIMITED = re.compile(r"(?i)\b(?:in|of) this (?:mono ?repo|workspace|solution)\b")
+_ONLY_POINTS_BACK = re.compile(
+    r"(?i)(?:\W|\b(?:that|this|it|s|same|goes|go|applies|holds|is|true|and|oh|to|for|in|the|rule"
+    r"|btw|by|way|too|also|as|well|please|actually|i|mean)\b)*"
+)
 
 
 def is_for_all_projects(rule: str) -> bool:
     return bool(_FOR_ALL.search(rule)) and not _LIMITED.search(rule)
+
+
+def extends_to_all_projects(sentence: str) -> bool:
+    """Whether it says nothing but that the rule before it is for all of them."""
+    return is_for_all_projects(sentence) and bool(
+        _ONLY_POINTS_BACK.fullmatch(without_reach(sentence))
+    )
 
 
 def without_reach(rule: str) -> str:
