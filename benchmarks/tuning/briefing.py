@@ -1,29 +1,35 @@
-"""python -m benchmarks.tuning.briefing: briefings of the histories that the tagger never saw.
+"""python -m benchmarks.tuning.briefing: fits a briefing's worths, and scores briefings.
 
-The tagger and the choice are the product's. The judge is played by the labels, and is let notice
-every second change, so that the rest is left to the briefing.
+It fits on the histories that the tagger was trained on, writes retrieval/briefing/worth.json, and
+scores on the others. The tagger and the choice are the product's. The judge is played by the
+labels, and is let notice every second change, so that the rest is left to the briefing.
 """
 
+import json
 from base64 import b64encode
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
-from functools import partial
+from functools import cached_property
 from statistics import mean
+
+import numpy as np
 
 from accounts.principal import Trust
 from benchmarks.training import examples
 from benchmarks.training.examples import PART, REPLACES, SAME, History, Said
-from extraction.changes.classifying import MIN_NEWS, MIN_PLAN, tags_of
-from extraction.learned.inputs import Turn
+from benchmarks.tuning.fitting import fit_logistic
+from extraction.changes.classifying import MIN_LASTING, MIN_NEWS, MIN_PLAN, tags_of
 from extraction.learned.tagger import Tag
 from memory import plans
 from memory.kinds import Kind
-from retrieval.briefing import rules
+from retrieval.briefing import worth
 from retrieval.briefing.candidates import LATEST, Candidate
-from retrieval.briefing.choice import RULES, choose
+from retrieval.briefing.choice import choose, standing
+from retrieval.briefing.entries import Entry
+from retrieval.briefing.points import belong_together
 
-BUDGET, RULES_AT_PROMPT = 20, 2
+BUDGETS = (20, 12)  # The second is as tight as the first would be for a longer history.
 NOT_MEANT = (Kind.UNREAL, Kind.PASTED, Kind.TEMPORARY, Kind.REQUEST, Kind.CHATTER, Kind.ADVICE)
 
 
@@ -31,21 +37,30 @@ NOT_MEANT = (Kind.UNREAL, Kind.PASTED, Kind.TEMPORARY, Kind.REQUEST, Kind.CHATTE
 class Tagged:
     history: History
     tags: list[Tag]
-    topics: dict[str, bytes]  # of its requests and questions
+
+    @property
+    def now(self) -> datetime:
+        return datetime.combine(self.history.messages[-1].day, time(12), UTC) + timedelta(days=3)
+
+    @cached_property
+    def relations(self) -> dict[tuple[Said, Said], int | None]:
+        return examples.relations_in(self.history)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return candidates_of(self, self.now)
+
+    def holds(self, shown: set[Said], wanted: Said) -> bool:
+        pairs = (pair for other in shown for pair in ((wanted, other), (other, wanted)))
+        return wanted in shown or any(self.relations.get(pair) == SAME for pair in pairs)
 
 
 def tagged(history: History) -> Tagged:
-    turns = (
-        Turn([s.sentence.text for s in m.said], m.role == "assistant", m.said[0].sentence.before)
-        for m in history.messages
-    )
-    asked = [each.text for each in history.requests + history.questions]
-    topics = {text: tags_of(Turn([text]))[0].topic for text in asked}
-    return Tagged(history, [tag for turn in turns for tag in tags_of(turn)], topics)
+    return Tagged(history, [tag for message in history.messages for tag in tags_of(message.turn)])
 
 
 def candidates_of(case: Tagged, now: datetime) -> list[Candidate]:
-    relations, said = examples.relations_in(case.history), case.history.said
+    relations, said = case.relations, case.history.said
     changes = [(old, new) for new in said for old, how in new.relations.items() if how == REPLACES]
     noticed = set(changes[::2])
     ended = {old for old, _ in noticed}
@@ -68,47 +83,59 @@ def candidates_of(case: Tagged, now: datetime) -> list[Candidate]:
             holds=sentence not in ended and not (dates and dates.end and dates.end <= now),
             is_change=any(new is sentence for _, new in noticed),
             planned_for=dates and dates.start,
+            may_last=tag.lasting >= MIN_LASTING,
         )
         found += [candidate] if tag.kind in LATEST and tag.news >= MIN_NEWS else []
     return found
 
 
-def _holds(relations: dict[tuple[Said, Said], int | None], shown: set[Said], wanted: Said) -> bool:
-    pairs = (pair for other in shown for pair in ((wanted, other), (other, wanted)))
-    return wanted in shown or any(relations.get(pair) == SAME for pair in pairs)
+def fit(cases: list[Tagged]) -> dict[str, object]:
+    tables, truth = [], []
+    for case in cases:
+        said, wanted, first = case.history.said, set(case.history.briefing), case.candidates[0]
+        entries = [*filter(worth.is_fitted, standing(case.candidates, case.now).entries)]
+        if entries and wanted:
+            tables.append(worth.table_of(entries, first, case.now))
+            truth += [case.holds(wanted, said[entry.said.pk]) for entry in entries]
+            names = list(worth.signals_of(entries[0], first, case.now))
+    share = np.full(len(truth), 1 / len(truth))
+    weights = fit_logistic(np.concatenate(tables), np.array(truth), share).round(2).tolist()
+    return {"signals": dict(zip(names, weights, strict=False)), "topic": weights[len(names) :]}
 
 
-def score(cases: list[Tagged]) -> dict[str, float]:
+def shown_of(entries: list[Entry], budget: int) -> list[Entry]:
+    """Those that fill the first items."""
+    leading: list[Entry] = []
+    for entry in entries:
+        if len(leading) < budget and not any(belong_together(e, entry) for e in leading):
+            leading.append(entry)
+    return [e for e in entries if e in leading or any(belong_together(o, e) for o in leading)]
+
+
+def score(cases: list[Tagged], budget: int) -> dict[str, float]:
     seen = defaultdict(list)
     for case in cases:
-        history, said = case.history, case.history.said
-        now = datetime.combine(history.messages[-1].day, time(12), UTC) + timedelta(days=3)
-        relations = examples.relations_in(history)
-        outdated = {old for (old, _), how in relations.items() if how in (REPLACES, PART)}
-        holds = partial(_holds, relations)
-        entries = choose(candidates_of(case, now), now).entries
-        shown = {said[entry.said.pk] for entry in entries[:BUDGET]}
-        seen["wanted sentences shown"] += [holds(shown, wanted) for wanted in history.briefing]
+        said, holds = case.history.said, case.holds
+        outdated = {old for (old, _), how in case.relations.items() if how in (REPLACES, PART)}
+        entries = choose(case.candidates, case.now).entries
+        shown = {said[entry.said.pk] for entry in shown_of(entries, budget)}
+        seen["wanted sentences shown"] += [holds(shown, each) for each in case.history.briefing]
         seen["outdated sentences shown"] += [old in shown for old in outdated]
-        seen["items that were never meant to last"] += [each.kind in NOT_MEANT for each in shown]
-        seen["items that repeat another"] += [holds(shown - {each}, each) for each in shown]
-        standing = [entry for entry in entries if entry.said.kind in RULES]
-        for asked in history.requests + history.questions:
-            nearest = rules.touched(standing, asked.text, [case.topics[asked.text]])[
-                :RULES_AT_PROMPT
-            ]
-            given = {said[entry.said.pk] for entry, _ in nearest}
-            right = [any(holds({rule}, wanted) for wanted in asked.answers) for rule in given]
-            if asked in history.requests:
-                seen["tasks that bring their rule"].append(any(right))
-                seen["rules brought that bear on the task"] += right
-            else:
-                seen["other questions that bring a wrong rule"].append(not all(right))
-    return {name: round(100 * mean(hits or [0]), 1) for name, hits in seen.items()}
+        seen["sentences that were never meant to last"] += [s.kind in NOT_MEANT for s in shown]
+        seen["sentences that repeat another"] += [holds(shown - {each}, each) for each in shown]
+    return {name: round(100 * mean(hits), 1) for name, hits in seen.items()}
+
+
+def main(trained: list[Tagged], held_out: list[Tagged]) -> None:
+    fitted = fit(trained)
+    worth.FITTED.write_text(json.dumps(fitted) + "\n")
+    worth.weights.cache_clear()
+    print(fitted["signals"])
+    for budget in BUDGETS:
+        print(f"{len(held_out)} histories, {budget} items")
+        for name, share in score(held_out, budget).items():
+            print(f"{share:5}%  {name}")
 
 
 if __name__ == "__main__":
-    held_out = examples.read(held_out=True).histories
-    print(f"{len(held_out)} histories")
-    for name, share in score([tagged(history) for history in held_out]).items():
-        print(f"{share:5}%  {name}")
+    main(*([*map(tagged, examples.read(held_out=each).histories)] for each in (False, True)))

@@ -52,6 +52,7 @@ class Candidate:
     planned_for: datetime | None = None
     is_persona: bool = False
     mark: str = ""
+    may_last: bool = False
 
     @property
     def order(self) -> tuple[datetime, int, int]:
@@ -72,6 +73,18 @@ class Candidate:
     @property
     def is_dismissed(self) -> bool:
         return self.mark == Mark.Choice.DISMISSED
+
+    @property
+    def is_singled_out(self) -> bool:
+        return self.is_pinned or (self.is_persona and not self.is_external)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.is_doubted or not self.holds
+
+    def follows(self, other: "Candidate") -> bool:
+        """Whether it is in the next turn of the same conversation."""
+        return (self.thread_key, self.position) == (other.thread_key, other.position + 1)
 
     def is_in_turn_of(self, other: "Candidate") -> bool:
         return (self.thread_key, self.position) == (other.thread_key, other.position)
@@ -171,7 +184,8 @@ def _select(filters: Filters, named: str) -> str:
                     ELSE coalesce(version.planned_for, tag.planned_for) END,
                'persona' = ANY(source.tags),
                coalesce((SELECT choice FROM memory_mark WHERE fact_id = fact.id
-                         AND known_from <= %(known_at)s ORDER BY id + 0 DESC LIMIT 1), '')
+                         AND known_from <= %(known_at)s ORDER BY id + 0 DESC LIMIT 1), ''),
+               coalesce(tag.may_last, false)
         FROM ({named} OFFSET 0) named
              LEFT JOIN LATERAL (SELECT * FROM memory_classification
                                 WHERE fact_id = named.id OFFSET 0) tag ON true,

@@ -1,63 +1,32 @@
-"""Which candidates go into a briefing, and under which heading. Nothing here reads the store."""
+"""Which candidates go into a briefing, and in what order. Nothing here reads the store."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Literal, get_args
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
+from numpy.typing import NDArray
 
-from memory import plans
 from memory.kinds import Kind
 from memory.speakers import is_named
+from retrieval.briefing.asks import is_of_the_moment, is_put_off
 from retrieval.briefing.candidates import Candidate, topics_of
-from retrieval.language import is_foreign
-
-Section = Literal["profile", "rules", "decisions", "facts", "last_session", "tasks", "upcoming"]
-SECTIONS: tuple[Section, ...] = get_args(Section)
-RULES = (Kind.RULE, Kind.GLOBAL_RULE)
-_SECTION_OF: dict[str, Section] = {
-    **dict.fromkeys(RULES, "rules"),
-    Kind.PROFILE: "profile",
-    Kind.DECISION: "decisions",
-    Kind.STATE: "facts",
-    Kind.TASK: "tasks",
-}
+from retrieval.briefing.entries import RULES, SECTIONS, Entry, Section, entry_of
+from retrieval.briefing.worth import is_worth_room, weigh
+from retrieval.index.terms import terms_of
 
 # Cosines of two topics, from which the later sentence stands for the earlier.
-SAME_TOPIC, SAME_RULE, CLOSES, ECHOES = 0.63, 0.7, 0.45, 0.5
-MIN_CONFIDENCE = 0.3
-# How long a missed deadline, or a plan with no readable date, is still worth a mention; and how
-# long before its day a birthday is.
-OVERDUE, UNDATED, SOON = timedelta(days=30), timedelta(days=60), timedelta(days=21)
-
-# An entry's worth is a sum of these, in log odds.
-WORTH: dict[Section, float] = {
-    "rules": 3.0,
-    "tasks": 2.5,
-    "upcoming": 2.5,
-    "decisions": 1.2,
-    "profile": 0.3,
-    "facts": -0.5,
-    "last_session": 0.5,
-}
-SINGLED_OUT, IS_CHANGE, OPENS, BY_ASSISTANT, UNREAD = 20.0, 1.0, 1.5, -2.0, -8.0
-PER_LOG_CONFIDENCE = 1.5
+SAME_TOPIC, SAME_THING, SAME_RULE, CLOSES, ECHOES = 0.55, 0.63, 0.7, 0.45, 0.5
+REPORTS = 0.35  # for the assistant's report, in the task's own words
+TAKES_NOTE = 0.15  # A rule, task or plan in reply to one is nearly always the same one.
+# The lowest of those that can apply to a sentence, outside the reply to it.
+_LOWEST: dict[str, float] = {Kind.RULE: SAME_RULE, Kind.TASK: REPORTS, Kind.PLAN: CLOSES}
+_NOTED = {*RULES, Kind.TASK, Kind.PLAN}
 # What each further entry of a section loses, so that a long one leaves room for the others.
-CROWDING: dict[Section, float] = dict.fromkeys(SECTIONS, 0.15) | {"last_session": 0.7}
-AGEING = 0.3  # for each doubling of the months since it was said. Rules and profiles do not age.
-
-
-@dataclass(eq=False)
-class Entry:
-    said: Candidate
-    section: Section
-    worth: float
-    due: datetime | None = None
-    # The assistant's restatement, which may spell out what the user left to context.
-    echo: Candidate | None = None
-    stands_for: list[Candidate] = field(default_factory=list)
+CROWDING: dict[Section, float] = dict.fromkeys(SECTIONS, 0.15) | {"last_session": 2.0}
+LINES_OF_A_DOCUMENT = 3
 
 
 @dataclass(frozen=True)
@@ -70,96 +39,50 @@ class Choice:
 
 def choose(candidates: Sequence[Candidate], now: datetime, author: str = "") -> Choice:
     """`now` is in the reader's time zone, and `author` is the reader's."""
-    said = sorted({c.pk: c for c in candidates}.values(), key=lambda c: c.order)
+    choice = standing(candidates, now, author)
+    if choice.entries:
+        weigh(choice.entries, min(candidates, key=lambda each: each.order), now)
+    return replace(choice, entries=_taking_turns(_worth_room(choice.entries)))
+
+
+def standing(candidates: Sequence[Candidate], now: datetime, author: str = "") -> Choice:
+    """All that still holds, each thing once, and not yet weighed."""
+    each_once = {c.pk: c for c in candidates}.values()
+    told = (c for c in each_once if c.mark or c.is_persona or not is_of_the_moment(c))
+    said = sorted(told, key=lambda c: c.order)
     last = next((c for c in reversed(said) if c.thread and c.topic and not c.is_external), None)
     session = last.thread_key if last else None
-    entries = {c.pk: e for c in said if (e := _entry(c, said[0], now, author, session))}
+    entries = {c.pk: e for c in said if (e := entry_of(c, now, author, session))}
     eligible = set(entries)
     for earlier, later in _repeats(said, entries):
         _give_way(earlier, later, entries)
-    wanted = {pk: entry for pk, entry in entries.items() if not _is_dismissed(entry)}
+    wanted = [entry for entry in entries.values() if not _is_dismissed(entry)]
+    for entry in wanted:  # Only now is it known which reports stand for nothing that was said.
+        is_detail = entry.said.is_reply and not (entry.stands_for or entry.said.is_change)
+        if entry.section == "facts" and is_detail and entry.said.thread_key == session:
+            entry.section = "last_session"
+    _find_rivals(wanted, said)
     dismissed = {each.pk for each in said if each.is_dismissed}
-    left_out = dismissed | (eligible - wanted.keys())
-    return Choice(_taking_turns(list(wanted.values())), left_out, last)
-
-
-def _entry(
-    said: Candidate, first: Candidate, now: datetime, author: str, session: int | None
-) -> Entry | None:
-    if not said.holds or (said.is_doubted and not said.is_pinned):
-        return None
-    is_persona = said.is_persona and not said.is_external
-    section, due = _place(said, now, session)
-    if is_persona and section in (None, "facts"):
-        section = "profile"
-    if said.is_pinned or is_persona:
-        return Entry(said, section or "facts", SINGLED_OUT + said.is_pinned, due)
-    is_anothers = bool(author and said.author) and said.author != author
-    if section is None or (section == "profile" and is_anothers):
-        return None
-    if (
-        not said.kind
-        or said.is_external
-        or (said.kind in (Kind.EVENT, Kind.DONE) and section == "facts")
-    ):
-        return Entry(said, section, UNREAD)
-    worth = WORTH[section] + PER_LOG_CONFIDENCE * math.log(said.confidence)
-    if section != "last_session":
-        worth += IS_CHANGE * said.is_change + BY_ASSISTANT * said.is_reply
-    if section in ("profile", "facts") and said.is_in_turn_of(first):
-        worth += OPENS  # People begin by saying who they are and what the work is.
-    elif section in ("decisions", "facts", "tasks"):
-        worth -= AGEING * math.log2(1 + max((now - said.said_at).days, 0) / 30)
-    return Entry(said, section, worth, due)
-
-
-def _place(
-    said: Candidate, now: datetime, session: int | None
-) -> tuple[Section | None, datetime | None]:
-    """Its section, if any, and the day that it is about."""
-    is_open = said.kind in (*_SECTION_OF, Kind.PLAN)
-    if not said.kind:
-        # Talk is either waiting to be read, or in a language that the tagger does not know.
-        is_worthy = not said.thread or (is_foreign(said.text) and not said.is_reply)
-        return "facts" if is_worthy and not said.text.endswith(("?", "？", "؟")) else None, None
-    if said.is_reply and said.text.endswith("?"):
-        return None, None
-    if said.is_external:  # Its "I prefer" and "we will" are somebody else's.
-        return "facts" if said.kind == Kind.STATE else None, None
-    if said.planned_for and now < said.planned_for + plans.DAY:
-        return "upcoming", said.planned_for
-    if is_open and (day := plans.next_anniversary(said.text, now)):
-        return "upcoming" if day - now <= SOON else None, day
-    if said.confidence < MIN_CONFIDENCE and said.thread:
-        return None, None
-    if said.kind == Kind.PLAN:
-        return _place_of_plan(said, now), said.planned_for
-    if said.kind in (Kind.EVENT, Kind.DONE):
-        if not said.thread:  # Someone thought it worth a note.
-            return "facts" if said.kind == Kind.EVENT else None, None
-        return "last_session" if said.thread_key == session else None, None
-    return _SECTION_OF.get(said.kind), None
-
-
-def _place_of_plan(said: Candidate, now: datetime) -> Section | None:
-    """Of one that holds although its first day is over, or that has no date that we can read."""
-    if said.planned_for is None:
-        return "upcoming" if now - said.said_at <= UNDATED else None
-    if now - said.planned_for > OVERDUE:
-        return None
-    return "tasks" if plans.is_deadline(said.text, said.said_at) else "facts"
+    return Choice(wanted, dismissed | (eligible - {entry.said.pk for entry in wanted}), last)
 
 
 def _repeats(
     said: Sequence[Candidate], entries: dict[int, Entry]
 ) -> Iterator[tuple[Candidate, Candidate]]:
-    """Each entry with the later sentences on its topic: earlier entries first, then the nearest."""
+    """Each entry with the later sentences on its topic: earlier entries first, then the nearest.
+
+    What is out of date is among them too, since its echo is no less so.
+    """
     topics = topics_of(said)
-    rows = [at for at, each in enumerate(said) if each.pk in entries]
+    rows = [at for at, each in enumerate(said) if each.pk in entries or each.is_outdated]
+    turns = _turns_of(said)
     for at, cosines in zip(rows, topics[rows] @ topics.T, strict=True):
-        near = at + 1 + np.flatnonzero(cosines[at + 1 :] >= min(ECHOES, CLOSES, SAME_TOPIC))
+        is_next = (turns[:, 0] == turns[at, 0]) & (turns[:, 1] == turns[at, 1] + 1)
+        is_entry = said[at].pk in entries
+        least = _LOWEST.get(said[at].kind, SAME_TOPIC) if is_entry else math.inf
+        near = at + 1 + np.flatnonzero((is_next | (cosines >= least))[at + 1 :])
         for other in near[np.argsort(-cosines[near], kind="stable")]:
-            if said[at].pk not in entries:
+            if is_entry and said[at].pk not in entries:
                 break
             if cosines[other] >= _least_cosine(said[at], said[other]):
                 yield said[at], said[other]
@@ -169,32 +92,54 @@ def _least_cosine(earlier: Candidate, later: Candidate) -> float:
     """How near the two must be for one of them to be enough."""
     if later.trust < earlier.trust or not _have_one_subject(earlier, later):
         return math.inf
+    if _is_carried_out(earlier, later):
+        return -math.inf
     if _is_echo(earlier, later):
-        return ECHOES
+        return TAKES_NOTE if {earlier.kind, later.kind} <= _NOTED else ECHOES
     if earlier.is_in_turn_of(later):
         return math.inf
     if earlier.kind in RULES:
         # Following a rule, or talking about its subject, does not end it.
         sets_one = later.kind in (*RULES, Kind.DECISION) and later.is_reply <= earlier.is_reply
         return SAME_RULE if sets_one else math.inf
-    if earlier.kind in (Kind.TASK, Kind.PLAN) and later.kind == Kind.DONE:
-        return CLOSES
-    return SAME_TOPIC
+    if earlier.kind == Kind.TASK and _reports_on(earlier, later):
+        return REPORTS
+    if earlier.kind in (Kind.TASK, Kind.PLAN):  # Any two tasks are rather near.
+        if later.kind == Kind.DONE:
+            return CLOSES
+        return SAME_TOPIC if _share_words(earlier, later) else SAME_THING
+    return SAME_TOPIC if later.may_last else SAME_THING
 
 
 def _give_way(earlier: Candidate, later: Candidate, entries: dict[int, Entry]) -> None:
     """An echo gives way to what it repeats. Otherwise the later sentence is the one to believe."""
-    own, heir = entries[earlier.pk], entries.get(later.pk)
+    own, heir = entries.get(earlier.pk), entries.get(later.pk)
     if _is_echo(earlier, later):
-        if heir and not later.is_pinned and heir.section != "last_session":
-            own.echo = own.echo or (None if later.is_dismissed else later)
+        # A reply that has replaced what it answers is no echo of it.
+        is_news = later.is_pinned or (own is None and later.is_change)
+        if heir and not is_news and heir.section != "last_session":
             del entries[later.pk]
-    elif own.worth < SINGLED_OUT:
+            if own and not later.is_dismissed:
+                own.echo = own.echo or later
+    elif own and not earlier.is_singled_out:
         del entries[earlier.pk]
         if heir and heir.section != "last_session":
             heir.stands_for += [earlier, *own.stands_for]
-            if own.section not in ("tasks", "upcoming") and own.worth > heir.worth:
-                heir.worth = own.worth
+
+
+def _find_rivals(entries: Sequence[Entry], said: Sequence[Candidate]) -> None:
+    """Its own turn and the reply to it do not count. Nor does the assistant, against a rule."""
+    topics, places = topics_of(said), {each.pk: at for at, each in enumerate(said)}
+    turns, is_reply = _turns_of(said), np.array([each.is_reply for each in said], bool)
+    rows = [places[entry.said.pk] for entry in entries]
+    for entry, at, cosines in zip(entries, rows, topics[rows] @ topics.T, strict=True):
+        is_apart = (turns[:, 0] != turns[at, 0]) | (turns[:, 1] > turns[at, 1] + 1)
+        counts = is_apart & ~is_reply if entry.section == "rules" else is_apart
+        entry.rival = float((cosines * counts)[at:].max())
+
+
+def _turns_of(said: Sequence[Candidate]) -> NDArray[np.int64]:
+    return np.array([(each.thread_key, each.position) for each in said], np.int64).reshape(-1, 2)
 
 
 def _is_dismissed(entry: Entry) -> bool:
@@ -212,15 +157,46 @@ def _have_one_subject(one: Candidate, other: Candidate) -> bool:
 
 
 def _is_echo(earlier: Candidate, later: Candidate) -> bool:
-    is_answer = earlier.thread_key == later.thread_key and later.position == earlier.position + 1
-    return is_answer and later.is_reply and not earlier.is_reply
+    return _answers(earlier, later) and not _is_carried_out(earlier, later)
+
+
+def _is_carried_out(earlier: Candidate, later: Candidate) -> bool:
+    """A wish such as "we need an export" is no open task if the reply tells what was done."""
+    is_report = earlier.kind == Kind.TASK and later.kind in (Kind.EVENT, Kind.DONE)
+    return is_report and _answers(earlier, later) and not is_put_off(earlier)
+
+
+def _reports_on(task: Candidate, later: Candidate) -> bool:
+    is_report = later.is_reply and later.kind in (Kind.STATE, Kind.EVENT, Kind.DONE)
+    return is_report and _share_words(task, later)
+
+
+def _share_words(one: Candidate, other: Candidate) -> bool:
+    return len({*terms_of(one.text)} & {*terms_of(other.text)}) > 1
+
+
+def _answers(earlier: Candidate, later: Candidate) -> bool:
+    return later.follows(earlier) and later.is_reply and not earlier.is_reply
+
+
+def _worth_room(entries: Sequence[Entry]) -> list[Entry]:
+    """A document's first lines say what it is. The rest is for a recall to find."""
+    lines: Counter[int] = Counter()
+    kept = []
+    for entry in filter(is_worth_room, entries):
+        said = entry.said
+        is_unread = not (said.kind or said.thread or said.is_singled_out)
+        lines[said.thread_key] += is_unread
+        if not is_unread or lines[said.thread_key] <= LINES_OF_A_DOCUMENT:
+            kept.append(entry)
+    return kept
 
 
 def _taking_turns(entries: list[Entry]) -> list[Entry]:
     ranked = sorted(entries, key=lambda entry: (entry.worth, entry.said.order), reverse=True)
     taken = dict.fromkeys(SECTIONS, 0)
     for entry in ranked:
-        if entry.worth < SINGLED_OUT:
+        if not entry.said.is_singled_out:
             entry.worth -= CROWDING[entry.section] * taken[entry.section]
             taken[entry.section] += 1
     return sorted(ranked, key=lambda entry: -entry.worth)

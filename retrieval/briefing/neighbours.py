@@ -5,13 +5,14 @@ from collections.abc import Collection
 
 from accounts import prepared
 from memory.kinds import Kind
+from memory.speakers import is_assistant
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
 
 MIN_WORDS = 4
 # A pronoun further on has mostly found its noun in its own sentence.
 _POINTS_BACK = re.compile(
-    r"^\W*(?:\S+\s+){0,4}?(?:it|it['’]?s|them|they|those|he|she|him|there(?! (?:is|are))"
+    r"^\W*(?:\S+\s+){0,4}?(?:it|it['’]?s|them|they|those|he|she|him|there(?!['’]s| (?:is|are))"
     r"|that(?=['’]s| (?:is|was|one|way)\b|\W*$)|this(?= (?:is|one)\b|\W*$))\b"
     r"|\b(?:the (?:former|latter|(?:first|second|third|other|last) (?:one|option))|option \w"
     r"|instead\W*$|(?:do|like|with) (?:that|this|so)(?: again)?\W*$)|^\W*(?:yes|yeah|yep)\b",
@@ -52,4 +53,6 @@ def _helps(fact: FactView, filters: Filters) -> bool:
     if fact.text.endswith("?"):
         return True  # Its answer may have been taken to replace it.
     is_outdated = fact.status_at(filters.moment) == "past" or fact.maybe_superseded_by
-    return not is_outdated and fact.kind not in (Kind.CHATTER, Kind.PASTED)
+    # The assistant's suggestion may be what was agreed to. Anyone else's musing is not.
+    is_musing = fact.kind in (Kind.UNREAL, Kind.TEMPORARY) and not is_assistant(fact.speaker)
+    return not (is_outdated or is_musing) and fact.kind not in (Kind.CHATTER, Kind.PASTED)

@@ -1,17 +1,18 @@
 """Chosen sentences as a reader is shown them, each with what it needs in order to make sense."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from retrieval.briefing import neighbours
-from retrieval.briefing.choice import Entry, Section
+from retrieval.briefing.entries import DESCRIPTIONS, Entry, Section
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
 from retrieval.ranking.hits import Hit
 
 LONGEST_JOINED = 280  # characters
-_DESCRIBE = {"profile", "decisions", "facts"}
+_ENDED = re.compile(r"[.!?:;…。！？][\"'”’)*]*$")
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,8 @@ def points_of(
         if other is None and fact.pk in unclear and fact.pk in echoes:
             other = facts.get(echoes[fact.pk])
         shown |= {each.pk for each in (*excerpt, other) if each}
-        for mate in (facts[e.said.pk] for e in entries if joins and _belong_together(entry, e)):
-            length = sum(len(each.text) for each in (*excerpt, mate))
-            if mate.pk not in shown and mate.heading == fact.heading and length <= LONGEST_JOINED:
+        for mate in (facts[e.said.pk] for e in entries if joins and belong_together(entry, e)):
+            if mate.pk not in shown and _read_as_one([*excerpt, mate]):
                 excerpt.append(mate)
                 shown.add(mate.pk)
         hit = _hit(fact, sorted(excerpt, key=lambda f: f.pk), other, entry.section, filters.moment)
@@ -55,10 +55,18 @@ def points_of(
     return points
 
 
-def _belong_together(one: Entry, other: Entry) -> bool:
+def belong_together(one: Entry, other: Entry) -> bool:
     """A plan keeps an item of its own, for its date and status."""
-    is_alike = one.section == other.section or {one.section, other.section} <= _DESCRIBE
+    is_alike = one.section == other.section or {one.section, other.section} <= {*DESCRIPTIONS}
     return is_alike and one.section != "upcoming" and one.said.is_in_turn_of(other.said)
+
+
+def _read_as_one(facts: Sequence[FactView]) -> bool:
+    """The lines of a list have no full stops, and would run into each other."""
+    *earlier, last = sorted(facts, key=lambda fact: fact.pk)
+    return sum(len(fact.text) for fact in facts) <= LONGEST_JOINED and all(
+        fact.heading == last.heading and _ENDED.search(fact.text) for fact in earlier
+    )
 
 
 def _hit(

@@ -1,61 +1,73 @@
 """The standing rules that bear on a task: "add zod" touches "always use pnpm"."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from math import inf
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from memory.topics import unit_rows
-from retrieval.briefing.candidates import topics_of
-from retrieval.briefing.choice import Entry
-from retrieval.index.terms import terms_of
+from retrieval.briefing.candidates import Candidate, topics_of
+from retrieval.briefing.entries import Entry
+from retrieval.briefing.fields import fields_of, is_in
+from retrieval.ranking.reading import Reader
 
-# Nearness is the cosine of two topics, with more for a field or a rare word that the two share.
-MIN_NEARNESS, NEAR_THE_BEST = 0.4, 0.2
-SHARED_FIELD, SHARED_WORD = 0.4, 0.15
-
-# What rules are most often about. A task seldom has its rule's words, and the tagger knows little
-# of tools' names.
-_FIELDS = {
-    "dependencies": r"p?npm|yarn|bun|pip|uv|poetry|conda|cargo|bundler|composer|go get|lockfile"
-    r"|dependenc(?:y|ies)|dep|package|librar(?:y|ies)|crate|install|upgrade|bump"
-    # One bare name after such a verb is a package's.
-    r"|(?:add|pull in|bring in) (?!(?:it|this|that|them|one|more|support|\w+(?:s|ing))\b)"
-    r"[\w@][\w@/.-]+(?=\W*$| (?:and|as|for|so|to the (?:project|repo))\b)",
-    "version control": r"git|commit|push|merge|rebase|squash|branch|pull request|pr",
-    "tests": r"test|spec|coverage|mock|fixture|assertion|pytest|jest|vitest",
-    "schema": r"migration|schema|column|database|sql|orm|quer(?:y|ies)",
-    "releases": r"deploy|release|ship|publish|prod|production|changelog",
-    "wording": r"button|banner|label|screen|page|dialog|user-facing|translat\w+|i18n|gettext",
-    "styles": r"css|style|tailwind|colou?r|font|layout",
-    "logs": r"log|logging|logger|debug|print",
-    "errors": r"error|exception|panic|unwrap|retr(?:y|ies)",
-    "money": r"money|price|amount|discount|refund|cent|currenc(?:y|ies)|cost|budget|invest",
-    "times": r"timestamp|time ?zone|utc|date",
-    "food": r"recipe|cook|bake|meal|dinner|lunch|breakfast|snack|food|restaurant|vegan|vegetarian"
-    r"|meat|gluten|dairy|nut|allerg\w+",
-    "writing": r"draft|e-?mail|letter|reply|tone|sign-?off",
+# Of the log odds that a rule bears on a task. `benchmarks.tuning.rules` fits them.
+WEIGHTS = {
+    "bias": -2.73,
+    "topic": 5.14,
+    "field": 2.03,
+    "occasion": 3.36,
+    "reader": 0.45,
+    "rules": -0.87,
 }
-_SIGNS = [re.compile(rf"\b(?:{words})(?:e?s)?\b", re.IGNORECASE) for words in _FIELDS.values()]
+# A rule that is shown in vain costs a line, and one that is missed may cost the task.
+MIN_CHANCE, NEAR_THE_BEST = 0.18, 1.0
+SHORTLIST = 8  # Only these are looked at closely, unless more are asked for.
+MANY_RULES = 16
+USUAL_OCCASION = 0.2  # for a rule that has no vector
+
+# For each rule, by its fact: how like the task is to the talk in which the rule was given.
+Occasions = Callable[[Sequence[Candidate]], Mapping[int, float]]
+
+
+@dataclass(frozen=True)
+class Task:
+    sentences: Sequence[str]
+    topics: Sequence[bytes]  # one for each
 
 
 def touched(
-    rules: Sequence[Entry], task: str, topics: Sequence[bytes]
+    measured: Mapping[Entry, Mapping[str, float]], weights: Mapping[str, float] = WEIGHTS
 ) -> list[tuple[Entry, float]]:
-    """Each with its nearness, the nearest first. `topics` are those of the task's sentences."""
-    rules = [rule for rule in rules if rule.said.topic]
-    if not rules or not topics:
-        return []
-    cosines = (topics_of([rule.said for rule in rules]) @ unit_rows(topics).T).max(axis=1)
-    asked, signs = set(terms_of(task)), [sign for sign in _SIGNS if sign.search(task)]
-    shared = [asked.intersection(terms_of(rule.said.text)) for rule in rules]
-    counts = Counter(term for terms in shared for term in terms)
-    nearness = [
-        cosine
-        + SHARED_FIELD * any(sign.search(rule.said.text) for sign in signs)
-        + SHARED_WORD / min((counts[term] for term in terms), default=inf)
-        for rule, cosine, terms in zip(rules, cosines.tolist(), shared, strict=True)
-    ]
-    least = max(MIN_NEARNESS, max(nearness) - NEAR_THE_BEST)
-    ranked = sorted(zip(rules, nearness, strict=True), key=lambda pair: -pair[1])
-    return [(rule, near) for rule, near in ranked if near >= least]
+    """Each with its chance, the likeliest first."""
+    odds = {rule: sum(weights[s] * own[s] for s in weights) for rule, own in measured.items()}
+    least = max(odds.values(), default=0) - NEAR_THE_BEST
+    chances = [(rule, 1 / (1 + math.exp(-own))) for rule, own in odds.items() if own >= least]
+    return sorted((pair for pair in chances if pair[1] >= MIN_CHANCE), key=lambda pair: -pair[1])
+
+
+def measure(
+    rules: Sequence[Entry], task: Task, reader: Reader, occasions: Occasions, budget: int = 0
+) -> dict[Entry, dict[str, float]]:
+    """The signals of those that are nearest by topic and field of work."""
+    if not (rules := [rule for rule in rules if rule.said.topic]):
+        return {}
+    cosines = topics_of([rule.said for rule in rules]) @ unit_rows(task.topics).T
+    fields = fields_of("\n".join(task.sentences))
+    in_field = np.array([is_in(rule.said.text, fields) for rule in rules])
+    rough = WEIGHTS["topic"] * cosines.max(axis=1) + WEIGHTS["field"] * in_field
+    nearest = np.argsort(-rough, kind="stable")[: max(SHORTLIST, budget)]
+    alike = occasions([rules[at].said for at in nearest])
+    measured = {}
+    for at in nearest:
+        said, asked = rules[at].said, task.sentences[cosines[at].argmax()]
+        measured[rules[at]] = {
+            "bias": 1.0,
+            "topic": float(cosines[at].max()),
+            "field": float(in_field[at]),
+            "occasion": alike.get(said.pk, USUAL_OCCASION),
+            "reader": reader.read(asked, [(said.speaker, [said.text])])[0],
+            "rules": math.log(min(len(rules), MANY_RULES)),
+        }
+    return measured

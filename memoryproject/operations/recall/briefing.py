@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
@@ -9,10 +11,13 @@ from extraction.changes.classifying import tagger
 from extraction.learned.inputs import Turn
 from extraction.segmentation import split
 from memory.models import FactVersion, Form, believed_at
+from memoryproject.operations.recall.finding import Recall, reader_model
 from memoryproject.operations.recall.tenant_state import state_of
 from retrieval.briefing import candidates, rules
 from retrieval.briefing.candidates import Candidate
-from retrieval.briefing.choice import RULES, SECTIONS, Choice, Section, choose
+from retrieval.briefing.choice import choose, standing
+from retrieval.briefing.entries import RULES, SECTIONS, Section
+from retrieval.briefing.occasions import occasions
 from retrieval.briefing.points import Point, points_of
 from retrieval.briefing.sessions import Session, session_of
 from retrieval.facts import FactView, read_facts
@@ -21,7 +26,7 @@ from retrieval.projects import in_project
 from retrieval.ranking.hits import MIDDLING_SCORE, Hit
 
 BUDGET, MAX_CHANGES = 20, 10
-MAX_TASK_SENTENCES = 8
+TASK_SENTENCES = 4  # that are read at each end of a prompt
 
 
 @dataclass(frozen=True)
@@ -66,19 +71,25 @@ def briefing_of(filters: Filters, budget: int) -> Briefing:
     return _briefing(filters, _candidates(filters), budget, joins=True)
 
 
-def rules_for(filters: Filters, task: str, budget: int) -> list[Hit]:
-    """The standing rules that a task touches. Runs inside the tenant's scope."""
-    choice = _choose(filters, candidates.latest(filters, RULES))
-    standing = [entry for entry in choice.entries if entry.said.kind in RULES]
-    nearest = rules.touched(standing, task, _topics_of(task) if standing else [])[:budget]
-    scores = {entry.said.pk: 2 * MIDDLING_SCORE * nearness for entry, nearness in nearest}
-    points = points_of(filters, [entry for entry, _ in nearest], choice.left_out)
+def rules_for(filters: Filters, recall: Recall, budget: int) -> list[Hit]:
+    """The standing rules that the query's task touches. Runs inside the tenant's scope."""
+    choice = standing(candidates.latest(filters, RULES), *_now_and_author(filters))
+    if not (given := [entry for entry in choice.entries if entry.said.kind in RULES]):
+        return []
+    alike = partial(occasions, filters, recall.embedding.result().probe)
+    measured = rules.measure(given, task_of(recall.query), reader_model.get(), alike, budget)
+    nearest = rules.touched(measured)[:budget]
+    # Such a score makes an item's relevance its chance.
+    scores = {rule.said.pk: MIDDLING_SCORE * chance / (1 - chance) for rule, chance in nearest}
+    points = points_of(filters, [rule for rule, _ in nearest], choice.left_out)
     return [point.hit.plus("topic", scores[point.hit.best.pk]) for point in points]
 
 
-def _topics_of(task: str) -> list[bytes]:
-    sentences = [piece.text for piece in split(task) if piece.form == Form.SENTENCE] or [task]
-    return [tag.topic for tag in tagger.get().tag(Turn(sentences[:MAX_TASK_SENTENCES]))]
+def task_of(prompt: str) -> rules.Task:
+    sentences = [piece.text for piece in split(prompt) if piece.form == Form.SENTENCE] or [prompt]
+    if len(sentences) > 2 * TASK_SENTENCES:  # The order is seldom in the middle of a long prompt.
+        del sentences[TASK_SENTENCES:-TASK_SENTENCES]
+    return rules.Task(sentences, [tag.topic for tag in tagger.get().tag(Turn(sentences))])
 
 
 def _candidates(filters: Filters) -> list[Candidate]:
@@ -86,12 +97,12 @@ def _candidates(filters: Filters) -> list[Candidate]:
     return [candidate for read in each for candidate in read(filters)]
 
 
-def _choose(filters: Filters, said: list[Candidate]) -> Choice:
-    return choose(said, filters.moment.astimezone(filters.reader.zone), filters.reader.author)
+def _now_and_author(filters: Filters) -> tuple[datetime, str]:
+    return (filters.moment.astimezone(filters.reader.zone), filters.reader.author)
 
 
 def _briefing(filters: Filters, said: list[Candidate], budget: int, *, joins: bool) -> Briefing:
-    choice = _choose(filters, said)
+    choice = choose(said, *_now_and_author(filters))
     # Some will turn out to be part of another's point, and need no place of their own.
     points = points_of(filters, choice.entries[: 2 * budget], choice.left_out, joins=joins)
     return Briefing(points[:budget], session_of(filters, choice.last) if choice.last else None)

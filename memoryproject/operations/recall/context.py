@@ -98,7 +98,7 @@ def assemble_context(reader: Principal, arguments: RecallArguments) -> Context:
     with recalling(reader, query) as recall:
         filters = _filters(recall.state.present, arguments)
         ordinary = replace(filters, hides_archived=True)
-        view = view_of(arguments.view_mode, ordinary, recall.query, budget)
+        view = view_of(arguments.view_mode, ordinary, recall, budget)
         is_timeline = view.mode == "timeline"
         search = partial(recall.search, looks_back=is_timeline, exchanges=not is_timeline)
         if view.hits is None:

@@ -9,9 +9,10 @@ from typing import Any, NotRequired, cast
 from typing_extensions import TypedDict
 
 from memoryproject.operations.recall import briefing
+from memoryproject.operations.recall.finding import Recall
 from memoryproject.operations.recall.items import Item, size_of
 from retrieval import views
-from retrieval.briefing.choice import SECTIONS, Section
+from retrieval.briefing.entries import SECTIONS, Section
 from retrieval.filters import Filters
 from retrieval.graph.communities import Community, Hub, communities, hubs
 from retrieval.ranking.hits import Hit
@@ -83,13 +84,13 @@ class View:
                 context["sections"] = _counted([self.section_of[i["fact_id"]] for i in items])
 
 
-def view_of(mode: ViewMode | None, filters: Filters, query: str, budget: int) -> View:
+def view_of(mode: ViewMode | None, filters: Filters, recall: Recall, budget: int) -> View:
     """Runs inside the tenant's scope."""
-    mode = mode or views.default_view(query)
+    mode = mode or views.default_view(recall.query)
     if mode == "wake_up":
         return _of_briefing(briefing.briefing_of(filters, budget))
     if mode == "rules":
-        return View(mode, briefing.rules_for(filters, query, budget))
+        return View(mode, briefing.rules_for(filters, recall, budget))
     if mode == "facets":
         return View(mode, listings={"facets": _facets(filters)})
     if mode == "map":

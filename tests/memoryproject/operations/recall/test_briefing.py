@@ -1,5 +1,8 @@
 """Briefings, the rules that a task touches, and plans that pass, with the real tagger."""
 
+import json
+from datetime import datetime
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -7,6 +10,9 @@ from django.test.utils import CaptureQueriesContext
 from accounts.errors import Forbidden, Invalid
 from accounts.principal import Trust
 from memoryproject.operations.recall.briefing import briefing
+from retrieval.briefing import worth
+from retrieval.briefing.candidates import Candidate
+from retrieval.briefing.entries import Entry
 
 PNPM = "Always use pnpm in this repo, never npm."
 NO_EMOJI = "Never put emoji in commit messages."
@@ -92,6 +98,52 @@ def test_an_answer_comes_with_its_question_and_one_turns_rules_share_an_item(own
     assert decision["exchange"]["content"] == asked
 
 
+def test_a_musing_does_not_come_as_context(owner):
+    decided = "Anyway, it stays on REST from now on."
+    talk(owner, "2026-06-01", f"If we went with GraphQL we would need a gateway. {decided}")
+    assert [item["content"] for item in wake_up(owner)["result"]] == [decided]
+
+
+def test_an_acknowledgement_is_no_item_even_once_its_rule_has_ended(owner):
+    talk(owner, "2026-06-01", PNPM, "From now on I'll always install packages with pnpm.")
+    (rule,) = wake_up(owner)["result"]
+    assert rule["content"] == PNPM
+    owner.ingest(NO_EMOJI, project="shop", t_ref="2026-06-05", replaces=[rule["fact_id"]])
+    owner.catch_up()
+    assert sections(owner) == {"rules": [NO_EMOJI]}
+
+
+def test_questions_and_orders_that_were_carried_out_do_not_last(owner):
+    put_off, port = "TODO for later: refunds for cancelled orders.", "The dev server is on 8400."
+    talk(owner, "2026-05-01", "add httpx, we need to call the tax service", "I added httpx.")
+    talk(owner, "2026-05-02", "We need gift vouchers.", "I added a `Voucher` model and its form.")
+    talk(owner, "2026-05-03", f"{port} {put_off}", "I added the port to the README.")
+    talk(owner, "2026-05-04", "which port does the dev server use again?")
+    talk(owner, "2026-05-05", NO_EMOJI)
+    assert sections(owner) == {"rules": [NO_EMOJI], "facts": [port], "tasks": [put_off]}
+
+
+def test_a_rule_whose_reach_comes_in_the_next_sentence_holds_everywhere(owner):
+    talk(owner, "2026-05-01", f"{PNPM} {NO_EMOJI} That goes for all my repos, by the way.")
+    assert sections(owner, project="blog", everywhere=True) == {"rules": [NO_EMOJI]}
+
+
+def test_a_tight_briefing_keeps_a_need_and_a_job_before_pastimes(owner):
+    wanted = ["I'm severely allergic to sesame.", "I work as a midwife in Tromsø."]
+    pastimes = ["I love crosswords.", "My brother plays the tuba.", "My favourite colour is teal."]
+    for day, said in enumerate([NO_EMOJI, *wanted, *pastimes], 1):
+        talk(owner, f"2026-05-{day:02}", said)
+    assert sorted(sections(owner, budget=3)["profile"]) == sorted(wanted)
+    assert sorted(sections(owner)["profile"]) == sorted(wanted + pastimes)
+
+
+def test_the_fitted_worths_are_those_of_todays_signals():
+    now = datetime.fromisoformat(NOW)
+    said = Candidate(1, PNPM, "rule", 1.0, "", now, "user", "", Trust.AGENT, "", 1, 0)
+    signals = worth.signals_of(Entry(said, "rules"), said, now)
+    assert list(json.loads(worth.FITTED.read_text())["signals"]) == list(signals)
+
+
 def test_another_language_fills_the_room_that_is_left(owner):
     talk(
         owner, "2026-06-01", "Nous utilisons toujours pnpm dans ce dépôt.", "Très bien, je le note."
@@ -125,6 +177,17 @@ def test_a_task_brings_the_rule_that_it_touches(owner):
     assert rules("why is the header blue?") == rules("add zod as a dependency", "blog") == []
     talk(owner, "2026-01-06", "no, we use uv here, never pip", project="blog")
     assert rules("pull in httpx", "blog") == ["no, we use uv here, never pip"]
+    talk(owner, "2026-01-07", "We use poetry for everything.", project="wiki")
+    assert rules("pull in httpx", "wiki") == ["We use poetry for everything."]
+
+
+def test_a_task_like_the_one_that_was_corrected_brings_the_correction(owner):
+    rule = "Never overwrite the originals, always work on a copy."
+    talk(owner, "2026-01-05", PNPM)
+    talk(owner, "2026-01-06", "resize the holiday photos", "I resized all 40 photos.", rule)
+    assert owner.contents("crop the wedding photos", view_mode="rules") == [rule]
+    long = " ".join([*["The weather was dull all through that week."] * 12, "Then add zod."])
+    assert PNPM in owner.contents(long, view_mode="rules")
 
 
 def test_a_pin_keeps_a_fact_in_and_a_dismissal_keeps_it_out(owner):
