@@ -128,13 +128,14 @@ def _give_way(earlier: Candidate, later: Candidate, entries: dict[int, Entry]) -
 
 
 def _find_rivals(entries: Sequence[Entry], said: Sequence[Candidate]) -> None:
-    """Its own turn and the reply to it do not count. Nor does the assistant, against a rule."""
+    """Not in its own turn or the reply, nor of less trust, nor the assistant's against a rule."""
     topics, places = topics_of(said), {each.pk: at for at, each in enumerate(said)}
     turns, is_reply = _turns_of(said), np.array([each.is_reply for each in said], bool)
+    trust = np.array([each.trust for each in said])
     rows = [places[entry.said.pk] for entry in entries]
     for entry, at, cosines in zip(entries, rows, topics[rows] @ topics.T, strict=True):
         is_apart = (turns[:, 0] != turns[at, 0]) | (turns[:, 1] > turns[at, 1] + 1)
-        counts = is_apart & ~is_reply if entry.section == "rules" else is_apart
+        counts = is_apart & (trust >= trust[at]) & ~(is_reply & (entry.section == "rules"))
         entry.rival = float((cosines * counts)[at:].max())
 
 
