@@ -5,8 +5,9 @@ A task seldom has its rule's words, and the models know little of tools' names.
 
 import re
 
+_INSTALLERS = r"p?npm|yarn|bun|pip|uv|poetry|conda|cargo|bundler|composer|go get"
 _WORDS = {
-    "dependencies": r"p?npm|yarn|bun|pip|uv|poetry|conda|cargo|bundler|composer|go get|lockfile"
+    "dependencies": rf"{_INSTALLERS}|lockfile"
     r"|dependenc(?:y|ies)|dep|package|librar(?:y|ies)|lib|crate|gem|install|upgrade|bump"
     # One bare name after such a verb is a package's.
     r"|(?:add|pull in|bring in) (?!(?:it|this|that|them|one|more|support|\w+(?:s|ing))\b)"
@@ -46,3 +47,8 @@ def fields_of(text: str) -> set[str]:
 
 def is_in(text: str, fields: set[str]) -> bool:
     return any(_SIGNS[name].search(text) for name in fields)
+
+
+def names_its_installer(rule: str, fields: set[str]) -> bool:
+    """Whether the rule says with what to do a task of these fields."""
+    return "dependencies" in fields and bool(re.search(rf"(?i)\b(?:{_INSTALLERS})\b", rule))

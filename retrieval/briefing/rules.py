@@ -9,7 +9,7 @@ import numpy as np
 from memory.topics import unit_rows
 from retrieval.briefing.candidates import Candidate, topics_of
 from retrieval.briefing.entries import Entry
-from retrieval.briefing.fields import fields_of, is_in
+from retrieval.briefing.fields import fields_of, is_in, names_its_installer
 from retrieval.ranking.reading import Reader
 
 # Of the log odds that a rule bears on a task. `benchmarks.tuning.rules` fits them.
@@ -21,6 +21,7 @@ WEIGHTS = {
     "reader": 0.45,
     "rules": -0.87,
 }
+INSTALLER = 3.0  # set by hand, since the histories have too few such rules
 # A rule that is shown in vain costs a line, and one that is missed may cost the task.
 MIN_CHANCE, NEAR_THE_BEST = 0.18, 1.0
 SHORTLIST = 8  # Only these are looked at closely, unless more are asked for.
@@ -41,6 +42,7 @@ def touched(
     measured: Mapping[Entry, Mapping[str, float]], weights: Mapping[str, float] = WEIGHTS
 ) -> list[tuple[Entry, float]]:
     """Each with its chance, the likeliest first."""
+    weights = {**weights, "installer": INSTALLER}
     odds = {rule: sum(weights[s] * own[s] for s in weights) for rule, own in measured.items()}
     least = max(odds.values(), default=0) - NEAR_THE_BEST
     chances = [(rule, 1 / (1 + math.exp(-own))) for rule, own in odds.items() if own >= least]
@@ -66,6 +68,7 @@ def measure(
             "bias": 1.0,
             "topic": float(cosines[at].max()),
             "field": float(in_field[at]),
+            "installer": float(names_its_installer(said.text, fields)),
             "occasion": alike.get(said.pk, USUAL_OCCASION),
             "reader": reader.read(asked, [(said.speaker, [said.text])])[0],
             "rules": math.log(min(len(rules), MANY_RULES)),
