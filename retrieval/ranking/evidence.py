@@ -22,7 +22,7 @@ WITH_READER = {
     "margin": 0.04,
     "coverage": 0.22,
     "date": 1.84,
-    "speaker": -1.0,
+    "speaker": -1.15,
     "lacks_answer_kind": -0.52,
     "lacks_name": -0.68,
 }

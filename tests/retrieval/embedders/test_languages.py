@@ -5,6 +5,7 @@ import pytest
 from memoryproject.client.doctor import languages
 from memoryproject.operations.jobs.reembed import reembed
 from memoryproject.settings import embeddings
+from retrieval.language import shows_english
 from tests.retrieval.embedders.stand_in import restarted_with
 
 NOTES = (
@@ -30,6 +31,11 @@ def test_doctor_suggests_the_multilingual_model_only_where_it_would_help(polyglo
     finding = languages.check([polyglot.membership.tenant])["language"]
     assert "80%" in finding.detail
     assert f"EMBEDDINGS_MODEL={languages.MULTILINGUAL}" in finding.mend
+
+
+def test_a_few_words_are_not_taken_for_english():
+    texts = ("Pinguine im Eis", "Wo ist the Office?", "penguins ice", "penguins on the ice")
+    assert [text for text in texts if shows_english(text)] == ["penguins on the ice"]
 
 
 def test_one_setting_finds_meaning_across_languages(polyglot, monkeypatch, models_extra):
