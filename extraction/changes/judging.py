@@ -7,6 +7,7 @@ from extraction.changes.topics import Nearness
 from extraction.changes.weighing import Compared, Tagged, chances, fitted_weights
 from extraction.learned.inputs import Sentence
 from extraction.learned.judge import Judge
+from memory.kinds import Kind
 from memory.models import Judgement
 from retrieval.lazy_model import LazyModel
 
@@ -25,7 +26,18 @@ def judgements_of(pairs: Sequence[Pair]) -> list[Judgement]:
     """Runs the model, so call it outside any transaction."""
     compared = [compare(pair.earlier, pair.later, pair.nearness) for pair in pairs]
     weighed = zip(pairs, compared, chances(compared, fitted_weights()), strict=True)
-    return [_judgement(pair, outcome_of(own, chance), chance) for pair, own, chance in weighed]
+    made = [_judgement(pair, outcome_of(own, chance), chance) for pair, own, chance in weighed]
+    # A report that surely finishes one task is no reason to doubt the others.
+    closing = [
+        each
+        for pair, each in zip(pairs, made, strict=True)
+        if pair.earlier.kind == Kind.TASK and pair.later.kind in (Kind.DONE, Kind.EVENT)
+    ]
+    spent = {each.later_id for each in closing if each.outcome == Judgement.Outcome.REPLACES}
+    for each in closing:
+        if each.later_id in spent and each.outcome == Judgement.Outcome.MAYBE:
+            each.outcome = Judgement.Outcome.KEEPS
+    return made
 
 
 def compare(earlier: Tagged, later: Tagged, nearness: Nearness) -> Compared:
