@@ -30,6 +30,7 @@ from retrieval.briefing.entries import Entry
 from retrieval.briefing.points import belong_together
 
 BUDGETS = (20, 12)  # The second is as tight as the first would be for a longer history.
+MISLEADS = 4  # An outdated sentence does this many times the harm of one that is merely not needed.
 NOT_MEANT = (Kind.UNREAL, Kind.PASTED, Kind.TEMPORARY, Kind.REQUEST, Kind.CHATTER, Kind.ADVICE)
 
 
@@ -49,6 +50,10 @@ class Tagged:
     @cached_property
     def candidates(self) -> list[Candidate]:
         return candidates_of(self, self.now)
+
+    @property
+    def outdated(self) -> set[Said]:
+        return {old for (old, _), how in self.relations.items() if how in (REPLACES, PART)}
 
     def holds(self, shown: set[Said], wanted: Said) -> bool:
         pairs = (pair for other in shown for pair in ((wanted, other), (other, wanted)))
@@ -90,15 +95,17 @@ def candidates_of(case: Tagged, now: datetime) -> list[Candidate]:
 
 
 def fit(cases: list[Tagged]) -> dict[str, object]:
-    tables, truth = [], []
+    tables, truth, costs = [], [], []
     for case in cases:
         said, wanted, first = case.history.said, set(case.history.briefing), case.candidates[0]
         entries = [*filter(worth.is_fitted, standing(case.candidates, case.now).entries)]
         if entries and wanted:
             tables.append(worth.table_of(entries, first, case.now))
             truth += [case.holds(wanted, said[entry.said.pk]) for entry in entries]
+            outdated = case.outdated
+            costs += [MISLEADS if said[entry.said.pk] in outdated else 1 for entry in entries]
             names = list(worth.signals_of(entries[0], first, case.now))
-    share = np.full(len(truth), 1 / len(truth))
+    share = np.array(costs) / sum(costs)
     weights = fit_logistic(np.concatenate(tables), np.array(truth), share).round(2).tolist()
     return {"signals": dict(zip(names, weights, strict=False)), "topic": weights[len(names) :]}
 
@@ -116,11 +123,10 @@ def score(cases: list[Tagged], budget: int) -> dict[str, float]:
     seen = defaultdict(list)
     for case in cases:
         said, holds = case.history.said, case.holds
-        outdated = {old for (old, _), how in case.relations.items() if how in (REPLACES, PART)}
         entries = choose(case.candidates, case.now).entries
         shown = {said[entry.said.pk] for entry in shown_of(entries, budget)}
         seen["wanted sentences shown"] += [holds(shown, each) for each in case.history.briefing]
-        seen["outdated sentences shown"] += [old in shown for old in outdated]
+        seen["outdated sentences shown"] += [old in shown for old in case.outdated]
         seen["sentences that were never meant to last"] += [s.kind in NOT_MEANT for s in shown]
         seen["sentences that repeat another"] += [holds(shown - {each}, each) for each in shown]
     return {name: round(100 * mean(hits), 1) for name, hits in seen.items()}

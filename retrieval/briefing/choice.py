@@ -18,7 +18,7 @@ from retrieval.briefing.worth import is_worth_room, weigh
 from retrieval.index.terms import terms_of
 
 # Cosines of two topics, from which the later sentence stands for the earlier.
-SAME_TOPIC, SAME_THING, SAME_RULE, CLOSES, ECHOES = 0.55, 0.63, 0.7, 0.45, 0.5
+SAME_TOPIC, SAME_TASK, SAME_RULE, CLOSES, ECHOES = 0.55, 0.63, 0.7, 0.45, 0.5
 REPORTS = 0.35  # for the assistant's report, in the task's own words
 TAKES_NOTE = 0.15  # A rule, task or plan in reply to one is nearly always the same one.
 # The lowest of those that can apply to a sentence, outside the reply to it.
@@ -107,8 +107,8 @@ def _least_cosine(earlier: Candidate, later: Candidate) -> float:
     if earlier.kind in (Kind.TASK, Kind.PLAN):  # Any two tasks are rather near.
         if later.kind == Kind.DONE:
             return CLOSES
-        return SAME_TOPIC if _share_words(earlier, later) else SAME_THING
-    return SAME_TOPIC if later.may_last else SAME_THING
+        return SAME_TOPIC if _share_words(earlier, later) else SAME_TASK
+    return SAME_TOPIC
 
 
 def _give_way(earlier: Candidate, later: Candidate, entries: dict[int, Entry]) -> None:
