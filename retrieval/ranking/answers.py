@@ -54,10 +54,9 @@ def lead(filters: Filters, question: Question, hits: list[Hit], claimed: list[in
         return hits
     said = statement(question, answer)
     others = [hit for hit in hits if statement(question, hit) != said]
-    place = 1 if others and others[0] is hits[0] and _may_be_newer(hits[0], answer, question) else 0
     if gain := (hits[0].score if hits else MIDDLING_SCORE) - answer.score:
         answer = answer.plus("claim", gain)
-    return [*others[:place], answer, *others[place:]]
+    return [answer, *others]
 
 
 def _answer(filters: Filters, hits: list[Hit], claimed: list[int]) -> Hit | None:
@@ -68,10 +67,3 @@ def _answer(filters: Filters, hits: list[Hit], claimed: list[int]) -> Hit | None
     if latest := read_facts(filters, claimed[:1]).get(claimed[0]):
         return Hit(latest, [latest], latest.status_at(filters.moment), 0.0, {})
     return None  # It was erased a moment ago.
-
-
-def _may_be_newer(leader: Hit, answer: Hit, question: Question) -> bool:
-    """Not every change is read as a claim, so a later word on the very question stays ahead."""
-    new, old = leader.best, answer.best
-    is_later = new.t_ref > old.t_ref and new.speaker == old.speaker and new.trust >= old.trust
-    return is_later and leader.status == "current" and leader.terms >= {*question.terms}

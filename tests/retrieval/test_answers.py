@@ -84,10 +84,14 @@ def test_a_claim_that_the_filters_hide_answers_nothing(owner):
     assert answer(valid_at="2025-05-01") == before
 
 
-def test_a_later_word_on_the_question_stays_ahead_of_the_claim(owner):
-    owner.remember("I joined Acme.", speaker="Priya", t_ref="2025-01-01")
-    owner.remember("Work at the bakery suits me better.", speaker="Priya", t_ref="2025-06-01")
-    assert owner.contents("Where does Priya work?") == [
-        "Work at the bakery suits me better.",
-        "I joined Acme.",
-    ]
+def test_a_later_remark_in_the_questions_words_stays_behind_the_claim(owner):
+    owner.remember("I live in Bergen.", speaker="user", t_ref="2025-01-01")
+    owner.remember("My sister lives alone in Tulsa.", speaker="user", t_ref="2025-06-01")
+    assert owner.contents("Where do I live?")[0] == "I live in Bergen."
+
+
+def test_a_move_that_no_rule_reads_leads_the_claim(owner):
+    move = "Any good dentists near me? I'm in Bristol, been living here since the spring."
+    owner.remember("I live in Leeds.", speaker="user", t_ref="2025-01-01")
+    owner.remember(move, speaker="user", t_ref="2025-06-01")
+    assert "Bristol" in owner.contents("Where do I live?")[0]
