@@ -1,4 +1,4 @@
-"""How far a clause's findings go, given its negation, its "now" or "also", and what is left over.
+"""Whether a clause's findings may replace others, given its negation, adverbs and unread words.
 
 A value replaces another only if the whole clause is accounted for. Words that no rule has read
 may limit it ("with Ann", "at work"), and then a person is asked.
@@ -33,7 +33,7 @@ _PART_OF_TOWN = re.compile(r"\b(?:suburb|district|neighbou?rhood|borough|area|pa
 _ON_OCCASION = re.compile(r"\b(?:locally|temporarily|briefly|sometimes|occasionally|partly)\b")
 
 
-def weighed(findings: list[Finding], fit: Fit, said: Utterance) -> Iterator[Finding]:
+def with_certainty(findings: list[Finding], fit: Fit, said: Utterance) -> Iterator[Finding]:
     clause = fit.clause
     if clause.negated:
         if not clause.marked and (

@@ -1,4 +1,4 @@
-"""Stored facts as the claim reader wants them: with their voice, their date and what led up."""
+"""Loads facts for the claim reader, each with its speaker, its date and the sentences before it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -76,7 +76,7 @@ def _utterance(tenant: Principal, fact: Fact, before: tuple[str, ...]) -> Uttera
 
 
 def claims_by_fact(episode: Episode) -> dict[int, list[dict[str, Any]]]:
-    """Each given claim rests on the fact that has the most of its words, its value above all."""
+    """Assigns each stated claim to the fact with most of its words, the value's counting twice."""
     facts = episode.new_facts.order_by("pk").values_list("pk", "text")
     texts = {pk: name_key(text) for pk, text in facts}
     resting = defaultdict(list)

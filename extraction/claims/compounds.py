@@ -88,7 +88,7 @@ def _has_verb(words: "Span") -> bool:
 
 
 def _may_set_a_scene(words: "Span") -> bool:
-    """ "At worst" and "Option B" may limit the next clause; "after the reorg" only explains it."""
+    """An opening such as "At worst" may limit the next clause; "after the reorg" explains it."""
     return not _has_verb(words) and not re.match(rf"{ASIDES}|since|.*news", words.text.casefold())
 
 

@@ -32,7 +32,7 @@ def qualified(findings: list[Finding], qualifiers: dict[str, str]) -> list[Findi
 
 
 def scoped(findings: list[Finding], tail: str, is_change: bool) -> list[Finding]:
-    """Thirty seconds "in staging" and ninety "in production" are both true."""
+    """Makes the tail a qualifier, so that "in staging" and "in production" are two slots."""
     if _UNSCOPED.match(tail) or (is_change and tail.startswith("to ")):
         return findings
     return qualified(findings, {"for": phrase_key(re.sub(r"^(?:in|for|on|at) |[,(].*", "", tail))})

@@ -23,6 +23,8 @@ _PLACEHOLDER = re.compile(r"(?<!\?P)<(?:(?P<part>\w+):)?(?P<shape>\w+)>")
 
 @dataclass(frozen=True)
 class Frame:
+    """One pattern of frames.toml."""
+
     sort: Sort
     predicate: str
     reader: str
@@ -49,6 +51,8 @@ class Frame:
 
 @dataclass(frozen=True)
 class Fit:
+    """A clause that matches a frame, with the text of each `<part>`."""
+
     frame: Frame
     clause: Clause
     parts: dict[str, str]

@@ -101,5 +101,7 @@ def _holds(
     single = attribute.known or with_equals or attribute_values.is_definite(value, said)
     if attribute.is_shared or not single:
         return "many"
-    # A lone "Status: done" does not say of what.
-    return "one" if attribute.owner or " " in attribute.name else "likely one"
+    if attribute.owner or " " in attribute.name:
+        return "one"
+    # A lone "Status: done" does not say of what, and "db: enable WAL mode" only names its topic.
+    return "many" if re.match(r"[a-z]+ \S+ \S", value) else "likely one"

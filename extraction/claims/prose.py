@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from extraction.claims import readings
-from extraction.claims.certainty import weighed
+from extraction.claims.certainty import with_certainty
 from extraction.claims.findings import Finding
 from extraction.claims.frames import Fit, fits, verbs
 from extraction.claims.syntax.grammar import ways_to_read
@@ -28,7 +28,9 @@ _NO_SUBJECT_GIVEN = re.compile(
 _LOWER_CASE_PLACE = re.compile(
     r"(?:ed to|(?:live|ing|based) in) (?P<long>(?P<short>\w{3,})(?: \w+)?)"
 )
-_IN_COMPANY = re.compile(r"\b(?:my|our|his|her) ([a-z]+),? (?:called |named )?([A-Z][a-z]+)")
+_IN_COMPANY = re.compile(
+    r"\b(?:my|our|his|her) (?:[a-z]+ )??([a-z]+),? (?:called |named )?([A-Z][a-z]+)"
+)
 _TAKES_DOING = ("status", "employer", "location", "headquarters")
 _LOOSE = ("routine", "whereabouts", "other")  # These fit almost anything after their verbs.
 # Much of chat starts with one of these, and no claim does.
@@ -55,22 +57,24 @@ def read_clause(text: str, said: Utterance, span: tuple[int, int]) -> tuple[str,
         resolved = replace(fit, clause=replace(fit.clause, subject=subject))
         findings = readings.find(resolved, said) if subject else []
         if findings := list(filter(_is_about_something, findings)):
-            claims = (statement(found, said, span) for found in weighed(findings, fit, said))
-            done = _carried_out(resolved, said, span) + _company(resolved, said, span)
+            findings = list(with_certainty(findings, fit, said))
+            claims = (statement(found, said, span) for found in findings)
+            done = _carried_out(resolved, said, span) + _companion(resolved, said, span)
             return subject, [with_validity(claim, fit, timing, said) for claim in claims] + done
     return "", []
 
 
-def _company(fit: Fit, said: Utterance, span: tuple[int, int]) -> list[Statement]:
-    """In "I live in Leeds with my husband Tom", who Tom is outlasts the home."""
+def _companion(fit: Fit, said: Utterance, span: tuple[int, int]) -> list[Statement]:
+    """In "I live in Leeds with my husband Tom", Tom is a claim that a move does not end."""
     found = _IN_COMPANY.search(said.text, *span)
-    if not found or found[0] not in fit.tail.partition("with ")[2] or said.by_assistant:
+    if not found or found[1] in _CONNECTING or found[0] not in fit.tail.partition("with ")[2]:
         return []
-    return [statement(Finding(fit.subject, found[1], found[2], "many"), said, found.span())]
+    companion = Finding(fit.subject, found[1], found[2], "many")
+    return [] if said.by_assistant else [statement(companion, said, found.span())]
 
 
 def _carried_out(fit: Fit, said: Utterance, span: tuple[int, int]) -> list[Statement]:
-    """To decide on a new date or setting is to have it. A new home or job is still a plan."""
+    """A decided date or setting holds at once. A decided home or job is still only a plan."""
     decided = fit.frame.predicate == "decided" and fit.clause.tense in ("past", "perfect")
     if not decided or fit.clause.negated or not fit.clause.rest.startswith(" to "):
         return []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from extraction.claims.frames import Fit
-from extraction.claims.syntax.timing import Timing, period_key
+from extraction.claims.syntax.timing import WEEKDAY, Timing, period_key
 from extraction.claims.utterance import Utterance
 from extraction.claims.vocabulary import predicate
 from memory.claims.statements import ClaimKind, Stance, Statement
@@ -13,7 +13,7 @@ from memory.dates import Period
 
 _LONG_AGO = re.compile(
     r"\b(?:as a (?:child|kid|teen\w*|student|baby|boy|girl)|when \w+ (?:was|were)|once"
-    r"|years (?:ago|before|earlier)|and back"
+    r"|years (?:ago|before|earlier)|and back|at (?:the age of|age|[a-z]+teen)"
     r"|back then|originally|previously|formerly|initially|at first|at the time|growing up|^before"
     r"|(?:in|after|during) (?:college|high school|school|university|the war|my \w+ies))\b",
     re.IGNORECASE,
@@ -45,8 +45,10 @@ def with_validity(claim: Statement, fit: Fit, timing: Timing, said: Utterance) -
 
 
 def _is_for_the_moment(fit: Fit, timing: Timing, now: datetime) -> bool:
-    """ "Is closed today" and "is cancelled this week" leave the usual state of things as it was."""
+    """Words such as "is closed today" leave the usual state of things as it was."""
     current = timing.start and not timing.onwards and timing.start.start <= now < timing.start.end
+    if current and fit.frame.reader == "date" and re.fullmatch(WEEKDAY, fit.value, re.IGNORECASE):
+        return True  # "Moved to Tuesday this week".
     lasting = fit.tells_of_change or fit.frame.reader == "office"
     return bool(current) and fit.clause.tense in ("present", "ongoing") and not lasting
 
@@ -102,7 +104,7 @@ def _state(claim: Statement, fit: Fit, timing: Timing, said: Utterance) -> State
 
 
 def _planned(claim: Statement, timing: Timing, now: datetime) -> Statement | None:
-    """A plan for "this month" has surely come about only when the month is over."""
+    """A plan starts at its date. One for "this month" starts when the month is over."""
     if not timing.start:
         return None
     claim = _bounded(claim, timing, now)

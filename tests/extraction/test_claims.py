@@ -157,6 +157,15 @@ def test_an_assistant_claims_only_what_it_changed():
     assert triples(report, speaker="assistant") == [("Heron", "timeout", "60 seconds")]
 
 
+def test_a_label_that_only_names_a_topic_replaces_nothing():
+    (claim,) = read("db: enable WAL mode")
+    assert not claim.exclusive
+
+
+def test_who_someone_lives_with_is_a_claim_of_its_own():
+    assert ("Ann", "dogs", "Pico") in triples("Ann lives in Ely with her two dogs, Pico and Bean.")
+
+
 def test_code_claims_nothing():
     assert read("```\ntimeout = 30\n```") == []
 
@@ -225,6 +234,7 @@ def test_any_jumble_of_words_is_read_without_error(words):
         "You'd be a fine skipper.",
         "Gonna be a long night.",
         "We haven't sailed in a while.",
+        "The rent went up again.",
     ],
 )
 def test_a_remark_claims_nothing(remark):

@@ -30,7 +30,10 @@ def uses(fit: Fit, said: Utterance) -> list[Finding]:
     if is_role and attribute.owner and (kind or fit.is_change):
         subject, role = attribute
     use = Finding(subject, "uses", tool, "many", ends=fit.frame.sort == "ends")
-    findings = [use, *_as_a_choice(use, kind, role, fit)]
+    # To stop using it for one purpose leaves it in use for the others.
+    for_one_purpose = "role" in fit.parts or fit.tail.startswith("for ")
+    stays = (use.ends or fit.clause.negated) and for_one_purpose and fit.tail != "for good"
+    findings = [*([] if stays else [use]), *_as_a_choice(use, kind, role, fit)]
     for name in ("uses", category(phrase_key(fit.old)) or "host"):
         findings += ending(subject, name, fit.old)
     if "decision" in fit.frame.traits:

@@ -5,10 +5,10 @@ from itertools import chain
 
 from extraction.claims.findings import Finding, ending, qualified
 from extraction.claims.frames import Fit
-from extraction.claims.syntax.phrases import ASIDES, is_name, is_speaker, phrase_key
+from extraction.claims.syntax.phrases import ASIDES, is_speaker, phrase_key
 from extraction.claims.utterance import Utterance
 from extraction.claims.values.attribute_values import assigned, how_many, scheduled
-from extraction.claims.values.attributes import attribute_in, is_bygone, is_someone
+from extraction.claims.values.attributes import attribute_in, is_bygone
 from extraction.claims.values.date_values import leading_date
 from extraction.claims.vocabulary import DATA, STATUSES, listed
 
@@ -16,6 +16,7 @@ _EVENTS = {"expire": "expiry", "renew": "renewal", "ship": "release", "go": "lau
 _AFTER_A_DATE = re.compile(rf"[(,]|{ASIDES}|in |at |to |$")
 _AFTER_A_STATUS = re.compile(rf"[(,]|{ASIDES}|by |with |pending|until|into|$")
 _ALSO_PREPOSITIONS = ("on", "off", "up", "down", "behind", "over", "working")
+_ALSO_HABITS = ("done", "signed", "paid", "delivered", "deployed", "published")
 
 
 def date(fit: Fit, said: Utterance) -> list[Finding]:
@@ -42,20 +43,20 @@ def date(fit: Fit, said: Utterance) -> list[Finding]:
     due = "due" in fit.parts or event in ("end", "expiry")
     # "Moved to 4 May" does not say whether that is when the thing happens, or when it is due.
     either = fit.tells_of_change and not event
-    findings = scheduled(subject, "deadline", day, time, holds) if due or (either and day) else []
+    findings = []
+    if due or (either and day):  # When a thing ends is not the time of day at which it happens.
+        findings = scheduled(subject, "deadline", day, "" if event else time, holds)
     if event or either or not due:
         happening = f"{subject.removesuffix(event)} {event}".strip()
         findings += scheduled(happening, "schedule", day, time, holds)
     return findings
 
 
-def postponement(fit: Fit, said: Utterance) -> list[Finding]:
-    """The old date no longer holds, though no new one is given."""
-    if is_someone(fit.subject) and not is_name(fit.subject):
-        return []
-    value, holds = fit.wording.removeprefix("be "), how_many(fit.subject)
-    status = [Finding(fit.subject, "status", "delayed", holds)] if "delayed" in value else []
-    return [Finding(fit.subject, name, value, holds) for name in ("schedule", "deadline")] + status
+def _is_a_status(value: str, fit: Fit) -> bool:
+    """Not in "the rent went up", nor in "webhooks are signed with HMAC"."""
+    moves = value in _ALSO_PREPOSITIONS and re.match(r"go|come|move|(?:be )?put", fit.wording)
+    by_habit = fit.clause.tense == "present" and fit.tail.startswith(("by ", "with "))
+    return not (is_speaker(fit.subject) or moves or (by_habit and value in _ALSO_HABITS))
 
 
 def status(fit: Fit, said: Utterance) -> list[Finding]:
@@ -63,7 +64,7 @@ def status(fit: Fit, said: Utterance) -> list[Finding]:
     if "verb" in fit.frame.traits:
         value = next(f for f in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed") if f in STATUSES)
     attribute, state = attribute_in(subject), STATUSES.get(value.casefold())
-    if is_speaker(subject) or re.search(r"favourite|colour|theme", attribute.name):
+    if re.search(r"favourite|colour|theme", attribute.name) or not _is_a_status(value, fit):
         return []
     subject = attribute.owner if attribute.name == "status" and attribute.owner else subject
     findings = [Finding(subject, "status", value, how_many(subject))]

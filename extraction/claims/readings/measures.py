@@ -14,6 +14,7 @@ from extraction.claims.syntax.phrases import (
     phrase_key,
     singular,
 )
+from extraction.claims.syntax.shapes import may_be_a_place
 from extraction.claims.utterance import Utterance
 from extraction.claims.values.attribute_values import assigned, how_many, implied_by, is_definite
 from extraction.claims.values.attributes import (
@@ -51,14 +52,16 @@ def attribute_value(fit: Fit, said: Utterance) -> list[Finding]:
         return []
     if has_word(measured, "comparisons") or measured.endswith("ed") or value == "one":
         return []  # "$3,000 short" and "60% used" are not the amount itself.
-    told = implied_by(subject, value) if attribute.known or "attribute" not in fit.parts else None
-    if told and attribute.name.endswith(told.predicate):
-        value, told = told.value, None
-    if attribute.known and _suits(attribute, value, told, fit, said):
+    implied = (
+        implied_by(subject, value) if attribute.known or "attribute" not in fit.parts else None
+    )
+    if implied and attribute.name.endswith(implied.predicate):
+        value, implied = implied.value, None
+    if attribute.known and _suits(attribute, value, implied, fit, said):
         vague = _is_vague(attribute, value) and "new " not in subject
         findings = assigned(attribute, value, said, "likely one" if vague else "one")
-    elif told:
-        findings = qualified(_told_by_value(told, fit), {"of": measured} if measured else {})
+    elif implied:
+        findings = qualified(_implied_by_value(implied, fit), {"of": measured} if measured else {})
     else:
         findings = [] if attribute.known else _unlisted(attribute, value, fit, said)
     tail = f"{measured} {tail}" if _SCOPE.match(measured) else tail
@@ -90,7 +93,7 @@ def _take_value(fit: Fit) -> tuple[str, str, str]:
 
 
 def _suits(
-    attribute: Attribute, value: str, told: Finding | None, fit: Fit, said: Utterance
+    attribute: Attribute, value: str, implied: Finding | None, fit: Fit, said: Utterance
 ) -> bool:
     """Tells "my car is a Fiat" from "my car is broken" and "my car is in the shop"."""
     name, definite = attribute.name, is_definite(value, said)
@@ -106,9 +109,9 @@ def _suits(
     if entry.kind == "relation":
         named = is_name(re.sub(r"^the | team$", "", value)) or re.fullmatch(r"\S+\.\w+", value)
         return equated and not placed and bool(named) and value.casefold() not in _NO_NAMES
-    if told and told.predicate not in ("url", "status"):
+    if implied and implied.predicate not in ("url", "status"):
         # "The Atlas database is on port 5432" does not say which database Atlas has.
-        sized = bool(quantity(value)) and told.predicate != "price"
+        sized = bool(quantity(value)) and implied.predicate != "price"
         return (sized and name not in DATA["categories"]) or name.endswith(
             ("version", "os", "runtime", "model", "release")
         )
@@ -119,22 +122,22 @@ def _suits(
     return definite or (equated and not placed and not (opinion and value.islower()))
 
 
-def _told_by_value(told: Finding, fit: Fit) -> list[Finding]:
-    subject, name = told.subject, told.predicate
+def _implied_by_value(implied: Finding, fit: Fit) -> list[Finding]:
+    subject, name = implied.subject, implied.predicate
     if name == "version" and is_name(subject) and is_speaker(fit.clause.subject):
         # Having upgraded Postgres, we run that version of it.
         ours = attribute_name(f"{subject} version")
-        return [told, Finding(fit.clause.subject, ours, told.value, "one")]
+        return [implied, Finding(fit.clause.subject, ours, implied.value, "one")]
     if kind := category(product := name.removesuffix(" version")):
         return [
-            told,
+            implied,
             Finding(subject, kind, product, "likely one" if fit.clause.marked else "perhaps one"),
         ]
     if name.endswith(("port", "version", "region")):
-        return [told]
+        return [implied]
     if name == "status" or (is_speaker(subject) and name not in ("weight", "plan")):
         return []
-    return [replace(told, holds=how_many(subject))]
+    return [replace(implied, holds=how_many(subject))]
 
 
 def _unlisted(attribute: Attribute, value: str, fit: Fit, said: Utterance) -> list[Finding]:
@@ -144,7 +147,8 @@ def _unlisted(attribute: Attribute, value: str, fit: Fit, said: Utterance) -> li
     if human or attribute.is_shared or (is_person(subject) and is_name(subject)):
         return []
     if "preposition" in fit.parts and not definite:
-        placed = fit.parts["preposition"] in ("in", "at") and re.match(r"the |[A-Z]", value)
+        named = re.match(r"the |[A-Z]", value) and may_be_a_place(value)
+        placed = fit.parts["preposition"] in ("in", "at") and named
         return [Finding(subject, "location", value, "likely one")] if placed else []
     sets = _SETTING_VERBS.match(fit.wording)
     equated = fit.clause.verb in ("be", "remain", "have", "default") and not fit.is_change
@@ -165,8 +169,10 @@ def count(fit: Fit, said: Utterance) -> list[Finding]:
         and attribute_in(fit.subject).entry.kind == "quantity"
     ):
         return []  # "The limit rose to 200 requests" is of the limit.
-    if has_word(singular(things.split()[-1]), "passing") or re.match(r"new |\d", things):
+    if has_word(singular(things.split()[-1]), "passing") or things.startswith("new "):
         return []
+    if quantity(first := things.split()[0]) or first == "hundred":
+        return []  # "Two hundred and twenty seats" is no count of hundreds.
     finding = Finding(fit.subject, attribute_name(f"{things} count"), number, how_many(fit.subject))
     return scoped([finding], tail.strip(), fit.is_change)
 

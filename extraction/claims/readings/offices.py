@@ -54,7 +54,7 @@ def office(fit: Fit, said: Utterance) -> list[Finding]:
 
 
 def _vacated(post: Attribute, who: str) -> list[Finding]:
-    """Who "stepped down as CEO" has left that office, whichever firm's it was."""
+    """Ends the person's office when no firm is named, as in "stepped down as CEO"."""
     return ending(who, "office", post.name) if who and not post.owner else []
 
 
@@ -69,7 +69,7 @@ def _has_one_holder(post: Attribute, phrase: str, who: str, fit: Fit) -> bool:
     definite = " of " in phrase or "the" in (*lead_in, phrase.partition(" ")[0])
     # "Became team lead" and "is Senior Manager" give a job title, which others have too.
     if not definite and (phrase_key(post.owner) in _GRADES or not (post.owner or phrase.istitle())):
-        return bool(fit.old) or phrase.isupper() or fit.frame.sort == "ends"
+        return bool(fit.old) or (phrase.isupper() and post.entry.office) or fit.frame.sort == "ends"
     names = (post.name, nouns[-1], post.name.partition(" of ")[0])
     if any(predicate(attribute_name(name)).office for name in names):
         return True
@@ -88,11 +88,11 @@ def holder(fit: Fit, said: Utterance) -> list[Finding]:
 
 
 def handover(fit: Fit, said: Utterance) -> list[Finding]:
-    """Whether the one before was said to own it or to lead it, it is no longer theirs."""
+    """Claims both `owner` and `lead`, since the previous holder may have been given as either."""
     subject = re.sub(
         r"(?i)^(?:the )?(?:(?:owner|leader)ship of|responsibility for) ", "", fit.subject
     )
     moves = fit.clause.verb in ("move", "go") and subject == fit.subject
-    if moves or not can_act(fit.value) or is_speaker(subject):
+    if moves or not can_act(fit.value) or is_speaker(subject) or is_bygone(subject):
         return []
     return [Finding(subject, name, fit.value, "one") for name in ("owner", "lead")]

@@ -41,21 +41,19 @@ def named_predicate(fit: Fit, said: Utterance) -> list[Finding]:
     findings += [
         Finding(subject, p, fit.parts[p], "likely one") for p in fit.parts if p in PREDICATES
     ]
-    if found.ends and entry.name == "employer" and fit.tail == "for good":
-        findings += ending(subject, "home", fit.value)  # Whichever of the two was left.
     old = "partner" if entry.name == "relationship status" else entry.name
     return findings + ending(subject, old, fit.old)
 
 
 def _home(home: Finding) -> list[Finding]:
-    """To live in Portugal says nothing against living in a town that may lie there."""
+    """A country or state gets a slot of its own, and does not replace a town."""
     if not gazetteer.is_area(phrase_key(home.value)):
         return [home]
     return [replace(home, holds="likely one"), replace(home, predicate="country")]
 
 
 def destination(fit: Fit, said: Utterance) -> list[Finding]:
-    """People move to towns, but also to firms, schools, departments and tools."""
+    """Reads "moved to X", where X may be a town, a firm, a school or a department."""
     subject, key = fit.subject, phrase_key(fit.value)
     is_date = leading_date(fit.value, said.said_at)[0]
     if is_date or key in STATUSES or re.search(r"\d| [a-z]$", key):
@@ -117,11 +115,6 @@ def _is_fragment(name: str, value: str) -> bool:
         return True
     is_perfect = name == "has" and _PARTICIPLE.match(value)
     return bool(is_perfect or re.search(r"\byou(?:r|rs|rself)?\b", value))
-
-
-def giving_up(fit: Fit, said: Utterance) -> list[Finding]:
-    habits = ("drinks", "eats", "plays", "likes", "takes", "is on")
-    return [found for name in habits for found in ending(fit.subject, name, fit.value)]
 
 
 def third_person(verb: str) -> str:

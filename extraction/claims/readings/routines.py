@@ -42,8 +42,8 @@ def _figure(text: str) -> tuple[str, str, str] | None:
         return f"{day} {time}".strip(), "day" if day else "time", rest
     if (value := leading_amount(text)) and (amount := quantity(value)) and value != "one":
         return value, f"{amount.dimension or 'count'} {amount.per}".strip(), text[len(value) :]
-    if " " in text and (told := implied_by("", text)) and told.predicate != "status":
-        return told.value, told.predicate, ""
+    if " " in text and (implied := implied_by("", text)) and implied.predicate != "status":
+        return implied.value, implied.predicate, ""
     return None
 
 

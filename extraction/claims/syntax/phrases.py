@@ -21,7 +21,7 @@ POINTERS = words(
     "it its that this these those they them their you your he him she there here one what which "
     "who whose where when why how all both each every any some no none nobody everyone someone "
     "anyone everything something nothing anything another other others such either neither most "
-    "many much more me us"
+    "many much more me us whatever whichever whoever"
 )
 AUXILIARIES = words(
     "am is are was were be been being has have had do does did will shall would could should "
@@ -70,7 +70,7 @@ def can_act(subject: str) -> bool:
 
 
 def is_person(subject: str) -> bool:
-    """Whether it may be one: a bare name, the speaker, or somebody's somebody."""
+    """Whether it may be a person: a bare name, the speaker, or such as "Ann's sister"."""
     first, _, rest = subject.casefold().partition(" ")
     if is_speaker(subject) or (first in POSSESSIVES and rest):
         return True

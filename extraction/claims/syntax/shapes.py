@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from extraction.claims.syntax.phrases import NAME, PHRASE, WORD, phrase_key
 from extraction.claims.values.quantities import leading_amount, quantity
 from extraction.claims.vocabulary import STATUSES, WORDS, category, has_word
-from extraction.names.words import PLACES
+from extraction.names.words import NATIONALITIES, PLACES
 from memory.claims import gazetteer
 
 
@@ -36,7 +36,6 @@ SHAPES = {
     "attribute": rf"(?:its |their )?{_THING}(?: (?:for|on|in) {PHRASE})?",
     "indefinite": rf"an? {_THING}",
     "name": NAME,
-    "me": "me",
     "holder": rf"{NAME}(?:, {NAME})?|me",
     "owner": rf"{NAME}(?: team)?|me|(?:the|our) {PHRASE}",
     "organisation": _NAMED,
@@ -79,10 +78,10 @@ def _may_be_a_firm(name: str) -> bool:
     return _may_be_a_workplace(name) and not _is_a_persons(name)
 
 
-def _may_be_a_place(name: str) -> bool:
+def may_be_a_place(name: str) -> bool:
     key = phrase_key(name)
     other = category(key) or _is_a_persons(name) or has_word(key, "venues")
-    return gazetteer.is_place(key) or not other
+    return gazetteer.is_place(key) or not (other or key in NATIONALITIES)
 
 
 # What a shape's regular expression cannot tell.
@@ -92,7 +91,7 @@ CHECKS: dict[str, Callable[[str], bool]] = {
     "company": lambda text: (
         _may_be_a_firm(text) and not has_word(text, "pastimes") and not has_word(text, "venues")
     ),
-    "place": _may_be_a_place,
+    "place": may_be_a_place,
     "town": lambda text: gazetteer.is_place(phrase_key(text)),
     "provider": lambda text: (
         not gazetteer.is_place(key := phrase_key(text)) and key not in WORDS["environments"]

@@ -45,7 +45,7 @@ def periods(text: str, anchor: datetime, lean: Lean) -> list[Period]:
 
 
 def lean_of(text: str, anchor: datetime) -> Lean:
-    """Which May is meant by "in May". After "as of" it is the nearer, whatever the tense."""
+    """Whether "in May" is the last May or the next. After "as of" it is the nearer one."""
     if "as of " in text.casefold():
         before, after = periods(text, anchor, "past"), periods(text, anchor, "future")
         if before and after:

@@ -53,7 +53,7 @@ def scheduled(subject: str, name: str, day: str, time: str, holds: Holds) -> lis
 
 
 def assigned(attribute: Attribute, value: str, said: Utterance, holds: Holds) -> list[Finding]:
-    """The attribute has this value, however the two came together."""
+    """The findings for an attribute and its value, from prose, a label or a stated claim."""
     owner, name = attribute
     subject = owner or f"the {name}"
     day, time, rest = leading_date(value, said.said_at)
@@ -76,7 +76,7 @@ def assigned(attribute: Attribute, value: str, said: Utterance, holds: Holds) ->
 
 
 def implied_by(subject: str, value: str) -> Finding | None:
-    """What a value of a telling form says of its subject: "port 80", "v2.1", "40 bar"."""
+    """The finding that a value's form alone implies: "port 80", "v2.1", "40 bar"."""
     if found := _NUMBERED.fullmatch(value) or _PLAN.fullmatch(value):
         return Finding(subject, found["noun"].lower(), found["value"], "one")
     if (amount := quantity(value)) and amount.dimension:

@@ -21,6 +21,7 @@ _LEAD_IN = re.compile(
     rf"(?:{WEEKDAY},? (?=\d|the \d|{MONTH} \d))?(?:the )?(?:(?:early|late|mid|end of)[ -])?",
     re.IGNORECASE,
 )
+_EVERY = {"daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
 _VAGUE = re.compile(r"(?:the )?(?:Q[1-4]|spring|summer|autumn|fall|winter)(?: \d{4})?\b", re.I)
 
 
@@ -63,7 +64,7 @@ def date_key(text: str, anchor: datetime) -> str:
     if day:
         found = [] if _RECURRING.match(day) else periods(f"in {day}", anchor, "future")
         plain = re.sub(r"^(?:every|each) (?!other)|(?<=day)s", "", day.casefold())
-        keys.append(period_key(found[-1]) if found else plain)
+        keys.append(period_key(found[-1]) if found else _EVERY.get(plain, plain))
     if clock := re.match(r"(\d+)[:.]?(\d\d)? ?([ap](?=\.?m))?\S*(.*)", time.casefold()):
         hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
         keys.append(f"{hour:02}:{clock[2] or '00'}{clock[4]}")

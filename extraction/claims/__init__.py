@@ -1,0 +1,1 @@
+"""What facts claim, as read by rules. `reader.py` is the way in."""
