@@ -1,4 +1,4 @@
-"""Work on many things, a bounded share at a time."""
+"""Splits items into batches of bounded size."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Folding a fact into another that says the same: it is archived, and stays a source of that."""
+"""Folds a duplicate fact into another: it is archived, and listed as a source of the other."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ def fold(write: Write, into: Mapping[int, int]) -> None:
 
 
 def unfold_from_removed(write: Write, episodes: QuerySet[Episode]) -> None:
-    """When a file stops saying what was kept, its repeats elsewhere are needed again."""
+    """Restores the duplicates of kept facts that their file has now dropped."""
     orphans = Fold.objects.filter(
         into__episode__in=episodes,
         into__invalidations__kind=Invalidation.Kind.REMOVED,

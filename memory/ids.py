@@ -1,4 +1,4 @@
-"""Ids are keyed hashes of what makes a record itself.
+"""Ids are keyed hashes of a record's identifying fields.
 
 So a retry gets the same id, and an id confirms no guess at its text to anyone without the key.
 """

@@ -1,4 +1,4 @@
-"""Archiving, decay, rulings on lessons and marks for briefings. Earlier snapshots notice none."""
+"""Writes archiving, decay, rulings on lessons and briefing marks. No earlier snapshot changes."""
 
 from collections.abc import Collection
 from copy import copy

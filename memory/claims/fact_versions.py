@@ -26,7 +26,7 @@ from memory.models import (
 )
 from memory.plans import Dates
 
-BELIEF = (
+_FIELDS = (
     *("type", "valid_from", "valid_to", "planned_for", "retracted_at"),
     *("superseded_by_id", "maybe_superseded_by_id", "conflicts_with"),
 )
@@ -78,7 +78,7 @@ def recompute_versions(
         _apply_endings(implied, endings[version.fact_id])
         implied.fact_id, implied.archived = version.fact_id, version.archived
         implied.type = (types or {}).get(version.fact_id, version.type)
-        if any(getattr(implied, name) != getattr(version, name) for name in BELIEF):
+        if any(getattr(implied, name) != getattr(version, name) for name in _FIELDS):
             outdated.append(version)
             successors.append(implied)
     write.close(outdated)

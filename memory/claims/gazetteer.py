@@ -1,4 +1,4 @@
-"""Well-known places and what they lie in, since to live in Brooklyn is to live in New York."""
+"""Well-known places and what they lie in, so that "Brooklyn" does not replace "New York"."""
 
 import re
 import tomllib
@@ -58,7 +58,7 @@ def is_area(key: str) -> bool:
 
 
 def extent_of(predicate: str, key: str) -> Extent:
-    """Whether a place is a whole area, or one that the atlas lacks and so may lie in any."""
+    """Whether a place is a whole area, or one that the gazetteer lacks, which may lie in any."""
     if predicate not in PLACE_PREDICATES or not key:
         return ""
     terms = [term for term in _terms(_unaccented(key).split()) if term not in _SIDES]
@@ -91,7 +91,7 @@ def _terms(words: list[str]) -> Iterator[str]:
 
 
 def _around(place: str, named_after: Set[str] = frozenset()) -> set[str]:
-    """Of the places that share a name, "Richmond, Virginia" means one."""
+    """The places around it. In "Richmond, Virginia", the other terms choose among namesakes."""
     each = [{near, *_around(near)} for near in _atlas().around[place]]
     return set().union(*([one for one in each if one & named_after] or each))
 

@@ -92,5 +92,5 @@ def _about_the_same_facts(proposal: Proposal) -> list[Proposal]:
 
 
 def _readable(reader: Principal) -> QuerySet[Proposal]:
-    """Both claims are in one slot, so they have the same project and tags."""
+    """Checks the target's source only: claims in one slot have the same project and tags."""
     return Proposal.objects.filter(reader.readable("fact__episode__source"))

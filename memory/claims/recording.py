@@ -16,7 +16,7 @@ _READING = ("fact_id", "topic", "subject_key", "value_key", "stance", "exclusive
 def record(
     write: Write, facts: Sequence[Fact], statements: Mapping[int, Sequence[Statement]]
 ) -> None:
-    """`recompute_versions` then puts them on their timelines.
+    """Stores the claims. `recompute_versions` then puts them on their timelines.
 
     A fact that is read again keeps the claims that are still found in it. The others were misread.
     """

@@ -1,5 +1,8 @@
-"""Where on which timeline a claim goes. An alias moves it to another slot, and news of the month
-that it is dated to moves its start."""
+"""Gives each claim its slot and its start.
+
+An alias can change the slot. The start of a claim dated only to a period ("last month") depends on
+what else was said during that period.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection

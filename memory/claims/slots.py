@@ -9,12 +9,12 @@ from django.db import connection
 
 from memory import ids
 from memory.claims import slot_assignment
-from memory.claims.timeline import Doubt, Entry, Outcome, Timeline, lay_out
+from memory.claims.timeline import Doubt, Entry, Outcome, Timeline, is_trusted, lay_out
 from memory.clock import Write
 from memory.models import ClaimVersion, Proposal
 
 FIRST_LOOK_AHEAD = 4
-_BELIEF = ("slot", "slot_value", "valid_from", "valid_to", "superseded_by_id", "conflicts_with")
+_FIELDS = ("slot", "slot_value", "valid_from", "valid_to", "superseded_by_id", "conflicts_with")
 
 
 @dataclass
@@ -140,7 +140,7 @@ def _stretches(tenant_id: int, changes: dict[int, _Change], ahead: int) -> Itera
 def _store(write: Write, entries: dict[int, Entry], outcomes: dict[int, Outcome]) -> set[int]:
     held = {v.claim_id: v for v in ClaimVersion.objects.filter(claim__in=outcomes, known_to=None)}
     implied = (_version(entries[pk], outcome) for pk, outcome in outcomes.items())
-    versions = [new for new in implied if _belief(new) != _belief(held.get(new.claim_id))]
+    versions = [new for new in implied if _fields(new) != _fields(held.get(new.claim_id))]
     write.close([held[version.claim_id] for version in versions if version.claim_id in held])
     write.add(versions)
     return {entries[version.claim_id].fact for version in versions}
@@ -160,8 +160,8 @@ def _version(entry: Entry, outcome: Outcome) -> ClaimVersion:
     )
 
 
-def _belief(version: ClaimVersion | None) -> list[object]:
-    return [getattr(version, name, None) for name in _BELIEF]
+def _fields(version: ClaimVersion | None) -> list[object]:
+    return [getattr(version, name, None) for name in _FIELDS]
 
 
 def _propose(write: Write, doubts: list[Doubt]) -> None:
@@ -187,5 +187,5 @@ def _propose(write: Write, doubts: list[Doubt]) -> None:
 def _cause(doubt: Doubt) -> Proposal.Cause:
     if doubt.target.start == doubt.candidate.start:
         return Proposal.Cause.CONFLICT
-    trusted = doubt.candidate.trust >= doubt.target.trust
+    trusted = is_trusted(doubt.candidate, doubt.target)
     return Proposal.Cause.UNSURE if trusted else Proposal.Cause.TRUST

@@ -1,7 +1,7 @@
 """What replaces what in one slot: a pure function of its claims, whatever order they came in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, groupby, islice, takewhile
@@ -49,10 +49,12 @@ class Entry:
     revises: bool = False  # A file's later revision was first to say it.
     thread: int
     turn: int
-    # Values that a person has said this claim does, or does not, replace.
-    overrules: frozenset[int] = frozenset()
-    spares: frozenset[int] = frozenset()
+    # The values that a verdict says it replaces, each with the verdict's trust.
+    overrules: Mapping[int, int] = field(default_factory=dict)
+    spares: frozenset[int] = frozenset()  # the values that a verdict says it does not
     spared_facts: frozenset[int] = frozenset()  # A caller has said that it does not end these.
+    # The claim as it would stand without less trusted callers' aliases, if they change it.
+    unaliased: "Entry | None" = None
 
     @property
     def position(self) -> Position:
@@ -86,9 +88,9 @@ class Timeline:
 
 
 def start_among(entry: Entry, others: Iterable[Entry]) -> datetime:
-    """A move "last month" came after whatever was still being said during that month.
+    """The start of a claim that may be dated only to a period, such as "last month".
 
-    The claim then starts when its period is over, since only by then has it surely happened.
+    It is the period's start, unless a rival was stated during it. Then it is the period's end.
     """
     latest = entry.starts_by
     if latest is None or (entry.stated_end and entry.stated_end <= latest):
@@ -104,6 +106,14 @@ def threatens(rival: Entry, entry: Entry) -> bool:
     has_lost = is_earlier_turn or rival.value in entry.overrules
     is_corrected = rival.start == entry.start and has_lost and _replaces(entry, rival)
     return rival.own_end != rival.start and _opposes(rival, entry) and not is_corrected
+
+
+def is_trusted(newer: Entry, older: Entry) -> bool:
+    """Lower trust never ends higher, by a claim or by an alias that sets two claims at odds."""
+    if newer.trust != older.trust or not (newer.unaliased or older.unaliased):
+        return newer.trust >= older.trust
+    newer, older = newer.unaliased or newer, older.unaliased or older
+    return newer.slot == older.slot and _opposes(newer, older) and not _may_nest(newer, older)
 
 
 def lay_out(entries: Iterable[Entry]) -> Timeline:
@@ -139,10 +149,14 @@ def _opposes(one: Entry, other: Entry) -> bool:
     )
 
 
+def _may_nest(one: Entry, other: Entry) -> bool:
+    """A town that the gazetteer lacks may lie in the other's area."""
+    return {one.extent, other.extent} == {"area", "unknown"}
+
+
 def _may_end(newer: Entry, older: Entry) -> bool:
-    may_be_nested = {newer.extent, older.extent} == {"area", "unknown"}
-    sure = newer.stance != Stance.UNSURE and newer.trust >= older.trust and not may_be_nested
-    return sure or older.value in newer.overrules
+    sure = newer.stance != Stance.UNSURE and not _may_nest(newer, older)
+    return (sure and is_trusted(newer, older)) or newer.overrules.get(older.value, 0) >= older.trust
 
 
 def _replaces(newer: Entry, older: Entry) -> bool:
@@ -150,7 +164,7 @@ def _replaces(newer: Entry, older: Entry) -> bool:
 
 
 def _outlasts(kept: Entry, gone: Entry) -> bool:
-    """Whether their file went on saying the one after it had stopped saying the other."""
+    """Whether their file still had `kept` after it had dropped `gone`."""
     if gone.removed_at is None or kept.source != gone.source:
         return False
     return kept.removed_at is None or kept.removed_at > gone.removed_at

@@ -1,25 +1,26 @@
-"""Stored claims as a timeline wants them: in the slot of their subject's main name, and judged."""
+"""Loads claims for a timeline: each in its subject's slot, with its endings and verdicts."""
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from django.db.models import Exists, F, Min, Q, Subquery
 from django.db.models.functions import Concat
 
-from accounts.principal import Principal
+from accounts.principal import Principal, Trust
 from memory import ids
 from memory.claims import gazetteer
 from memory.claims.statements import ClaimKind, Stance
 from memory.claims.timeline import Entry
-from memory.entities.merged_entities import canonical_keys
+from memory.entities.merged_entities import main_names
 from memory.judgements.rivals import spared_by
 from memory.models import Claim, Invalidation, Verdict, end_dates, standing_invalidations
 
 
 def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
-    """Each starts as early as its words allow. Claims that stand aside are left out."""
+    """By claim, its entry, with the earliest start that its words allow. Asides are left out."""
     rows = _rows(claim_ids) if claim_ids else []
     if not rows:
         return {}
@@ -30,43 +31,60 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
     keys: dict[str, set[str]] = defaultdict(judged_keys.copy)
     for row in rows:
         keys[row["project"]].update((row["subject_key"], row["value_key"]))
-    mains = {
-        project: canonical_keys(reader.tenant_id, own, project) for project, own in keys.items()
-    }
+    mains = {project: main_names(reader.tenant_id, own, project) for project, own in keys.items()}
 
     found = {}
     for row in rows:
         pk, ended = row["id"], endings.get(row["fact"], {})
         main, topic = mains[row.pop("project")], row.pop("topic")
-        number = partial(_number, reader.id_key, main)
         # Each agent's memory is its own. A key's topic has named its agent already.
         agent, is_keyed = row.pop("agent"), row.pop("is_keyed")
         topic = ids.number(reader.id_key, topic, agent) if agent and not is_keyed else topic
-        slot = number(row.pop("subject_key"), topic)
-        value, is_name = row.pop("value_key"), row.pop("kind") == ClaimKind.RELATION
+        terms = [row.pop(name) for name in ("subject_key", "predicate", "value_key", "kind")]
+        placed = _placed(reader.id_key, main.by_anyone, topic, *terms)
+        number = partial(_number, reader.id_key, main.by_anyone, within=placed["slot"])
         ends = [*ended.values(), *([row["start"]] if row.pop("misreadings") else [])]
         given_end, was_over = row.pop("given_end"), row.pop("was_over")
         if row.pop("has_given_end") and not was_over:
             row["stated_end"] = given_end
-        predicate = row.pop("predicate")  # What is left of the row are fields of an entry.
-        name = main.get(value, value) if is_name else ""
-        found[pk] = Entry(
-            slot=slot,
-            value=number(value, slot),
-            words=gazetteer.name_parts(predicate, name),
-            extent=gazetteer.extent_of(predicate, name),
+        found[pk] = entry = Entry(
             withdrawn_at=min(ends, default=None),
             removed_at=ended.get(Invalidation.Kind.REMOVED),
-            overrules=frozenset(number(key, slot) for key in judged.get((pk, True), ())),
-            spares=frozenset(number(key, slot) for key in judged.get((pk, False), ())),
+            overrules={number(key): trust for key, trust in judged.get((pk, True), {}).items()},
+            spares=frozenset(map(number, judged.get((pk, False), ()))),
             spared_facts=frozenset(spared.get(row["fact"], ())),
-            **row,
+            **placed,
+            **row,  # What is left of it are fields of an entry.
         )
+        if entry.trust == Trust.OPERATOR:
+            unaliased = _placed(reader.id_key, main.by_operators, topic, *terms)
+            if unaliased != placed:
+                found[pk] = replace(entry, unaliased=replace(entry, **unaliased))
     return found
 
 
-def _number(id_key: bytes, main_names: dict[str, str], key: str, within: int) -> int:
-    return ids.number(id_key, main_names.get(key, key), within)
+def _placed(
+    id_key: bytes,
+    mains: dict[str, str],
+    topic: int,
+    subject: str,
+    predicate: str,
+    value: str,
+    kind: str,
+) -> dict[str, Any]:
+    """The fields of an entry that depend on which names stand for one thing."""
+    slot = _number(id_key, mains, subject, topic)
+    name = mains.get(value, value) if kind == ClaimKind.RELATION else ""
+    return {
+        "slot": slot,
+        "value": _number(id_key, mains, value, slot),
+        "words": gazetteer.name_parts(predicate, name),
+        "extent": gazetteer.extent_of(predicate, name),
+    }
+
+
+def _number(id_key: bytes, mains: dict[str, str], key: str, within: int) -> int:
+    return ids.number(id_key, mains.get(key, key), within)
 
 
 def _rows(claim_ids: Collection[int]) -> list[dict[str, Any]]:
@@ -101,18 +119,19 @@ def _endings(fact_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     return endings
 
 
-def _verdicts(claim_ids: Collection[int]) -> dict[tuple[int, bool], set[str]]:
-    """By claim, and by whether it was judged to replace them: the keys of other values."""
-    judged = defaultdict(set)
+def _verdicts(claim_ids: Collection[int]) -> dict[tuple[int, bool], dict[str, int]]:
+    """By claim, and by whether it replaces them: other values' keys, with the verdict's trust."""
+    judged: dict[tuple[int, bool], dict[str, int]] = defaultdict(dict)
     concerned = Q(proposal__candidate__in=claim_ids) | Q(proposal__target__in=claim_ids)
-    verdicts = Verdict.objects.filter(concerned).values_list(
-        "decision",
+    verdicts = Verdict.objects.filter(concerned).order_by("trust")
+    rows = verdicts.values_list(
+        *("decision", "trust"),
         *("proposal__candidate", "proposal__candidate__value_key"),
         *("proposal__target", "proposal__target__value_key"),
     )
-    for decision, candidate, candidate_value, target, target_value in verdicts:
+    for decision, trust, candidate, candidate_value, target, target_value in rows:
         if decision == Verdict.Decision.REVERSED:
-            judged[target, True].add(candidate_value)
+            judged[target, True][candidate_value] = trust
         else:
-            judged[candidate, decision == Verdict.Decision.ACCEPTED].add(target_value)
+            judged[candidate, decision == Verdict.Decision.ACCEPTED][target_value] = trust
     return judged

@@ -29,7 +29,7 @@ class Links:
 
 
 def record(write: Write, batch: Sequence[Links]) -> None:
-    """Adds what is not yet recorded, in a number of queries that the batch does not grow."""
+    """Adds what is not yet recorded, in a fixed number of queries."""
     names = list(dict.fromkeys(name for links in batch for name in links.everyone))
     if not names:
         return

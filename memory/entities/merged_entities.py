@@ -1,12 +1,14 @@
-"""Reads the families that merges make of entities, as they stood at any moment."""
+"""Reads merged entities as they stood at any moment. A family is the names of one thing."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import connection
 
+from accounts.principal import Trust
 from memory.models import Merge
 
 
@@ -19,6 +21,7 @@ class Member:
     type: str  # as stated through `resolve`, or blank
     into: int | None
     reason: str | None
+    is_confirmed: bool  # An operator asked for its merge.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,19 @@ class Family:
 
     def member(self, pk: int) -> Member:
         return next(member for member in self.members if member.pk == pk)
+
+    def confirmed_head(self, member: Member) -> Member:
+        """Where only operators' merges lead from this member."""
+        while member.into and member.is_confirmed:
+            member = self.member(member.into)
+        return member
+
+
+class MainNames(NamedTuple):
+    """By name key, the key of the thing that someone said it is another name of."""
+
+    by_anyone: dict[str, str]
+    by_operators: dict[str, str]
 
 
 def families(
@@ -96,7 +112,8 @@ def families(
                 ) kin (id)
             )
             SELECT entity.id, entity.public_id, coalesce(alias.name, entity.name), entity.key,
-                   coalesce(alias.type, ''), merge.into_id, merge.reason
+                   coalesce(alias.type, ''), merge.into_id, merge.reason,
+                   coalesce(merge.trust >= %(operator)s, merge.reason = 'request', false)
             FROM reached
             JOIN LATERAL (SELECT * FROM memory_entity WHERE id = reached.id OFFSET 0) entity ON true
             LEFT JOIN LATERAL (
@@ -104,7 +121,7 @@ def families(
                 WHERE entity_id = entity.id AND key = entity.key AND {_believed("alias")} LIMIT 1
             ) alias ON true
             LEFT JOIN LATERAL (
-                SELECT into_id, reason FROM memory_merge merge
+                SELECT into_id, reason, trust FROM memory_merge merge
                 WHERE entity_id = entity.id AND {merged} LIMIT 1
             ) merge ON true
             ORDER BY entity.id
@@ -115,10 +132,11 @@ def families(
                 "keys": list(keys),
                 "known_at": known_at,
                 "projects": list(projects or ()),
+                "operator": Trust.OPERATOR.value,
                 "ignored": "" if by_spelling else Merge.Reason.SPELLING.value,
             },
         )
-        return _gathered([Member(*row) for row in cursor.fetchall()])
+        return _grouped([Member(*row) for row in cursor.fetchall()])
 
 
 def by_name(found: Iterable[Family]) -> dict[str, list[tuple[Member, Family]]]:
@@ -130,14 +148,19 @@ def by_name(found: Iterable[Family]) -> dict[str, list[tuple[Member, Family]]]:
     return dict(named)
 
 
-def canonical_keys(tenant_id: int, keys: Collection[str], project: str = "") -> dict[str, str]:
-    """For the name keys that someone said are another name of one thing: that thing's key.
-
-    Merges by spelling are left out. They are guesses, and a wrong one would retire true facts.
-    """
+def main_names(tenant_id: int, keys: Collection[str], project: str = "") -> MainNames:
+    """Merges by spelling are left out. They are guesses, and a wrong one would end true facts."""
     found = families(tenant_id, keys=keys, by_spelling=False, projects=[project])
     named = by_name(found.values())
     heads = {key: {family.head.key for _, family in named.get(key, ())} for key in keys}
+    confirmed = {
+        key: {f.confirmed_head(member).key for member, f in named[key] if member.is_confirmed}
+        for key in named.keys() & keys
+    }
+    return MainNames(_unambiguous(heads), _unambiguous(confirmed))
+
+
+def _unambiguous(heads: dict[str, set[str]]) -> dict[str, str]:
     return {key: min(own) for key, own in heads.items() if len(own) == 1 and key not in own}
 
 
@@ -148,7 +171,7 @@ def _believed(row: str) -> str:
     return f"{row}.known_from <= {_MOMENT} AND coalesce({row}.known_to > {_MOMENT}, true)"
 
 
-def _gathered(members: list[Member]) -> dict[int, Family]:
+def _grouped(members: list[Member]) -> dict[int, Family]:
     under = defaultdict(list)
     for member in members:
         under[member.into].append(member)

@@ -1,11 +1,12 @@
-"""Making two entities one thing, and two again."""
+"""Merges entities, and undoes merges."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import connection
 
-from accounts.errors import Conflict
+from accounts.errors import Conflict, Forbidden
+from accounts.principal import Trust
 from memory.claims.regrouping import regrouping
 from memory.clock import Write
 from memory.entities.merged_entities import Family, Member, families
@@ -33,23 +34,23 @@ def merge(write: Write, entity: int, into: int, reason: Merge.Reason) -> None:
 
 
 def join(write: Write, entity: int, into: int, reason: Merge.Reason, project: str = "") -> None:
-    """Merges on someone's word, in place of any guess from spelling. Claims are left alone.
+    """Records a requested merge, in place of any by spelling. The caller regroups the claims.
 
     With a `project`, the two are one thing only there.
     """
     found = families(write.actor.tenant_id, pks=[entity, into])
     if cause := objection(found[entity], found[into]):
         raise Conflict(f"The entities cannot be merged: {cause}.")
-    paths = [_vouched_path(found[pk], pk) for pk in (entity, into)]
+    paths = [_stated_path(found[pk], pk) for pk in (entity, into)]
     source, target = (path[-1] for path in paths)
-    _widen(write, {member.pk for member in paths[0]} ^ {member.pk for member in paths[1]}, project)
+    _renew(write, {member.pk for member in paths[0]} ^ {member.pk for member in paths[1]}, project)
     if source == target:
         return
     # Within one family, the target's guess may lead back to the source, and would close a ring.
     guessed = [source.pk, target.pk] if found[entity] is found[into] else [source.pk]
     write.close(list(Merge.objects.filter(entity_id__in=guessed, known_to=None)))
-    projects = [project] if project else []
-    write.add([Merge(entity_id=source.pk, into_id=target.pk, reason=reason, projects=projects)])
+    terms = {"reason": reason, "projects": [project] if project else [], "trust": write.actor.trust}
+    write.add([Merge(entity_id=source.pk, into_id=target.pk, **terms)])
 
 
 def unmerge(write: Write, entity: int) -> None:
@@ -60,6 +61,11 @@ def unmerge(write: Write, entity: int) -> None:
         raise Conflict(
             f"{member.public_id} is not merged into another entity.",
             guidance="Name the entity that was merged, not the one that it was merged into.",
+        )
+    if member.is_confirmed and write.actor.trust < Trust.OPERATOR:
+        raise Forbidden(
+            f"{member.public_id} was merged by someone more trusted than this caller.",
+            guidance="A signed-in person can split it, on its page.",
         )
     aliases = Alias.objects.filter(entity_id__in=family.pks, key=member.key, known_to=None)
     with regrouping(write, pks=[entity]):
@@ -84,7 +90,7 @@ def merge_lookalikes(write: Write, new: Sequence[tuple[Entity, str]]) -> None:
     write.add(merges)
 
 
-def _vouched_path(family: Family, pk: int) -> list[Member]:
+def _stated_path(family: Family, pk: int) -> list[Member]:
     """From the entity to the head of its family, were there no merges by spelling."""
     path = [family.member(pk)]
     while path[-1].into and path[-1].reason != Merge.Reason.SPELLING:
@@ -92,14 +98,21 @@ def _vouched_path(family: Family, pk: int) -> list[Member]:
     return path
 
 
-def _widen(write: Write, entity_ids: set[int], project: str) -> None:
-    """Makes the merges of these entities hold in the project too, or else everywhere."""
-    merges = Merge.objects.filter(entity_id__in=entity_ids, known_to=None).exclude(projects=[])
-    narrow = [merge for merge in merges if project not in merge.projects]
-    write.close(narrow)
-    for merge in narrow:
-        merge.pk, merge.projects = None, [*merge.projects, project] if project else []
-    write.add(narrow)
+def _renew(write: Write, entity_ids: set[int], project: str) -> None:
+    """These entities' merges now hold in the project too, or everywhere, on the caller's word."""
+    trust = write.actor.trust
+    merges = Merge.objects.filter(entity_id__in=entity_ids, known_to=None)
+    renewed = [
+        merge
+        for merge in merges.exclude(reason=Merge.Reason.SPELLING)
+        if (merge.projects and project not in merge.projects)
+        or (merge.trust or Trust.AGENT) < trust
+    ]
+    write.close(renewed)
+    for merge in renewed:
+        merge.projects = sorted({*merge.projects, project}) if project and merge.projects else []
+        merge.pk, merge.trust = None, trust
+    write.add(renewed)
 
 
 def _of_same_shape(write: Write, new: list[Entity]) -> dict[int, list[tuple[int, str, str]]]:

@@ -40,7 +40,7 @@ def type_key(type: str) -> str:
 
 
 def shape(name: str) -> str:
-    """What no difference that `alike` forgives can change: the numbers, and the letters used."""
+    """Equal for names that may be `alike`: their numbers, and the letters that they use."""
     letters = "".join(_words(name))
     return " ".join([letters[:1], "".join(sorted(set(letters))), *_numbers(name)])
 

@@ -137,7 +137,7 @@ def _add_aliases(write: Write, pk: int, type: str, names: dict[str, str], projec
         if len({found[holder] for holder in holder_pks}) > 1:
             # Two things go by this name, so it stands for neither.
             earlier = Merge.objects.filter(entity_id=other, reason=Merge.Reason.ALIAS)
-            write.close(list(earlier.filter(known_to=None)))
+            write.close(list(earlier.filter(known_to=None).exclude(trust__gt=write.actor.trust)))
         elif not merges.objection(found[other], found[pk]):
             merges.join(write, other, pk, Merge.Reason.ALIAS, project)
 

@@ -44,15 +44,15 @@ def forget_unnamed(write: Write, entity_ids: Collection[int]) -> None:
             for member in family.members
             if member.pk not in named and not (keeps_stated and member.key in stated)
         }
-        _close_ranks(family, lost)
+        _reattach(family, lost)
         gone |= lost
     tables.delete(Entity.objects.filter(pk__in=gone))
     if entity_ids:
         Clustering.objects.filter(tenant_id=actor.tenant_id).delete()
 
 
-def _close_ranks(family: Family, lost: set[int]) -> None:
-    """Those that were merged into a lost name stay one thing, under the first that is left."""
+def _reattach(family: Family, lost: set[int]) -> None:
+    """Names that were merged into an erased one are merged into the first that is left."""
     left = [member for member in family.members if member.pk not in lost]
     for member in left[1:]:
         if member.into in lost:

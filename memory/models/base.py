@@ -1,4 +1,4 @@
-"""The two kinds of row in a memory, the clock that stamps them, and the record of exceptions."""
+"""Base classes for records and versions; the clock, the erasure ledger and tombstones."""
 
 from datetime import datetime
 
@@ -26,7 +26,7 @@ class Record(TenantRow):
 
 
 class Version(TenantRow):
-    """A belief, held during [known_from, known_to). A change closes it and adds another."""
+    """A state, known during [known_from, known_to). A change closes it and adds another."""
 
     known_from = models.DateTimeField(editable=False)
     known_to = models.DateTimeField(null=True, editable=False)

@@ -4,6 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from accounts.isolation import Link
+from accounts.principal import Trust
 from memory.models.base import Record, Version, one_at_a_time
 
 
@@ -50,6 +51,8 @@ class Merge(Version):
     reason = models.CharField(max_length=16, choices=Reason)
     # The projects in which it holds. Without any, it holds in all.
     projects = ArrayField(models.TextField(), default=list)
+    # Of whoever asked for it. A merge by spelling has none, nor has one that 0.1.0 made.
+    trust = models.SmallIntegerField(choices=Trust, null=True)
 
     class Meta(Version.Meta):
         constraints = [

@@ -1,4 +1,4 @@
-"""What compaction leaves behind."""
+"""The record of each duplicate that compaction archived."""
 
 from django.db import models
 

@@ -30,13 +30,13 @@ def lock_checkouts(actor: Principal) -> None:
 
 
 def keep(actor: Principal, checkout: KnownCheckout) -> None:
-    """A caller who may not write to its project leaves no trace."""
+    """Stores the checkout, unless the caller may not write to its project."""
     if not actor.read_only and actor.may_use(checkout.project):
         checkout.tenant_id = actor.tenant_id
         checkout.save()
 
 
 def forget(write: Write, project: str) -> None:
-    """Where an erased project was worked on goes with it."""
+    """Deletes what is known of an erased project's repositories."""
     for table in (Repository, KnownCheckout):
         table.objects.filter(tenant_id=write.actor.tenant_id, project=project).delete()

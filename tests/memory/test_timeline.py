@@ -86,7 +86,7 @@ def test_lower_trust_and_unsure_wording_only_propose():
 
 
 def test_a_verdict_decides():
-    accepted = claim(2, "b", 5, trust=1, overrules=frozenset({ord("a")}))
+    accepted = claim(2, "b", 5, trust=1, overrules={ord("a"): 3})
     assert outcomes(claim(1, "a", 1), accepted) == [Outcome(day(5), 2), OPEN]
     rejected = claim(2, "b", 1, spares=frozenset({ord("a")}))
     assert outcomes(claim(1, "a", 1), rejected) == [OPEN, OPEN]

@@ -7,10 +7,10 @@ from django.test import override_settings
 
 from accounts.errors import Conflict, Forbidden, NotFound
 from accounts.principal import Trust
-from memory.models import Entity
+from memory.models import Entity, FactVersion
 from memory.sources.drafts import Draft
 from memoryproject.operations.jobs.reprocess import reprocess
-from memoryproject.operations.write.entities import unmerge_entity
+from memoryproject.operations.write.entities import merge_entities, unmerge_entity
 from memoryproject.operations.write.storing import store_drafts
 
 HOME = "Where does Imre Szabo live?"
@@ -96,6 +96,20 @@ def test_i_is_the_author_when_no_speaker_is_named(owner):
     assert dict(homes(owner, "live")) == {"Pecs": "past", "Eger": "current", "Gyor": "current"}
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("I drink coffee.", "I gave up coffee."),
+        ("The Vega launch is on 1 July 2027.", "The Vega launch slipped by two weeks."),
+        ("The Drift migration is underway.", "The Drift migration wrapped up on Tuesday."),
+    ],
+)
+def test_an_idiom_that_no_rule_reads_is_followed_by_the_judge(owner, earlier, later):
+    owner.remember(earlier, speaker="Al", t_ref="2026-01-10")
+    assert not owner.remember(later, speaker="Al", t_ref="2026-06-10")["claims"]
+    assert ended(owner) == [earlier]
+
+
 def test_a_claim_about_an_alias_reaches_the_entity(owner):
     owner.call("resolve", entity_type="person", canonical_name="Imre Szabo", aliases=["Imi"])
     tell(owner, "Pecs", "2025-01-01")
@@ -114,6 +128,58 @@ def test_an_alias_joins_earlier_claims_until_it_is_undone(owner):
         alias = Entity.objects.get(key="imi").public_id
     unmerge_entity(owner.principal, {"entity_id": alias})
     assert dict(homes(owner, "Pecs"))["Pecs"] == "current"
+
+
+def alias(caller, name, other):
+    caller.call("resolve", entity_type="person", canonical_name=name, aliases=[other])
+
+
+def ended(caller):
+    with caller.scope():
+        versions = FactVersion.objects.filter(known_to=None).exclude(valid_to=None)
+        return list(versions.values_list("fact__text", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "names"),
+    [
+        ("Imi lives in Pecs.", "Imre Szabo lives in Gyor.", ("Imre Szabo", "Imi")),
+        ("Imi works at Halden.", "Imi left Birch.", ("Halden", "Birch")),
+        ("Imi reports to Mia.", "Imi reports to Mia Roos.", ("Greta Holm", "Mia")),
+    ],
+)
+def test_an_agents_alias_only_proposes_to_end_an_operators_fact(owner, earlier, later, names):
+    operator = owner.but(trust=Trust.OPERATOR)
+    operator.remember(earlier, t_ref="2025-01-01")
+    operator.remember(later, t_ref="2025-06-01")
+    alias(owner, *names)
+    assert ended(owner) == []
+    decide(operator, "accept")
+    assert ended(owner) == [earlier]
+
+
+def test_an_operator_confirms_an_agents_alias_and_then_no_agent_undoes_it(owner):
+    operator = owner.but(trust=Trust.OPERATOR)
+    alias(owner, "Imre Szabo", "Imi")
+    operator.remember("Imi lives in Pecs.", t_ref="2025-01-01")
+    tell(operator, "Gyor", "2025-06-01")
+    tell(operator, "Eger", "2025-09-01")
+    assert ended(owner) == ["Imre Szabo lives in Gyor."]
+    with owner.scope():
+        imi, imre = (Entity.objects.get(key=key).public_id for key in ("imi", "imre szabo"))
+    merge_entities(operator.principal, {"entity_id": imi, "into_id": imre})
+    assert sorted(ended(owner)) == ["Imi lives in Pecs.", "Imre Szabo lives in Gyor."]
+    with pytest.raises(Forbidden, match="more trusted"):
+        unmerge_entity(owner.principal, {"entity_id": imi})
+
+
+def test_an_agents_verdict_does_not_reach_an_operators_fact_of_the_same_value(owner):
+    tell(owner, "Pecs", "2025-02-01")
+    tell(owner, "Faro for half the year", "2025-06-01")
+    decide(owner, "accept")
+    owner.but(trust=Trust.OPERATOR).remember("Imi lives in Pecs.", t_ref="2025-01-01")
+    alias(owner, "Imre Szabo", "Imi")
+    assert ended(owner) == ["Imre Szabo lives in Pecs."]
 
 
 def test_another_name_for_the_same_value_is_no_change(owner):

@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from accounts.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from memory.clock import last_stamp
-from memory.entities.merged_entities import canonical_keys, families
+from memory.entities.merged_entities import families, main_names
 from memoryproject.operations.write.entities import merge_entities, show_entities, unmerge_entity
 from retrieval.graph import communities
 from retrieval.graph.entities import present
@@ -49,7 +49,7 @@ def names(caller, name):
 
 def canonical(caller, *keys):
     with caller.scope():
-        return canonical_keys(caller.principal.tenant_id, keys)
+        return main_names(caller.principal.tenant_id, keys).by_anyone
 
 
 def test_two_words_for_a_type_are_one_type(owner):
