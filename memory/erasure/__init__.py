@@ -16,9 +16,11 @@ from memory.models import (
     Classification,
     Episode,
     Fact,
+    FactVersion,
     Fold,
     Ledger,
     Mention,
+    Occurrence,
     Source,
     Triple,
 )
@@ -85,8 +87,12 @@ def keep_given_claims(write: Write, episode: Episode, claims: list[dict[str, Any
 
 def empty(write: Write, chosen: Sequence[tables.Table]) -> None:
     """Deletes all of the tenant's rows in these tables, which come in the order of their links."""
+    # These go with their facts. No index of theirs leads with the tenant, so asking by it would
+    # read every other tenant's rows.
+    with_facts = (Classification, FactVersion, Occurrence) if Fact in chosen else ()
     for table in reversed(chosen):
-        tables.delete(tables.own(table, write.actor.tenant_id))
+        if table not in with_facts:
+            tables.delete(tables.own(table, write.actor.tenant_id))
 
 
 def _move_facts(write: Write, extent: Extent) -> None:
