@@ -131,9 +131,8 @@ def delete_cache_folder(site: Laptop, chance: Random) -> bool:
 
 def truncate_model_file(site: Laptop, chance: Random) -> bool:
     """Only a new process reads it, so `up` is started again."""
-    files = sorted(
-        [*site.cache.glob("models/*/blobs/*"), *site.cache.glob("parser-*/**/tok2vec/model")]
-    )
+    loaded = "models/*--Xenova--all-MiniLM-L6-v2/blobs/*", "parser-*/**/tok2vec/model"
+    files = sorted(file for pattern in loaded for file in site.cache.glob(pattern))
     if not (files := [file for file in files if file.stat().st_size > 1000]):
         return False
     os.truncate(chance.choice(files), 1000)
