@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from django.db import connection, transaction
 
@@ -41,7 +42,7 @@ def tenant_scope(tenant_id: int) -> Iterator[None]:
 
 
 @transaction.atomic
-def in_each_scope(statement: str, parameters: Sequence[object]) -> None:
+def in_each_scope(statement: str, parameters: Sequence[Any]) -> None:
     """Runs SQL once in every tenant's scope, with `each_tenant` as its id.
 
     The server does the looping, since a transaction for each end user would take minutes.
