@@ -33,7 +33,8 @@ _NO_TITLE = re.compile(
     r"|Cmdr|Lt|Sgt|Cpl|Pvt|Det|Insp|Supt|Asst|Assoc|Dept|Univ|Ste?|Mt|Ft|Vs|Cf|Ph)\.)"
     r"[A-Z][a-z]{1,5}(?=\. [A-Z][a-z])"
 )
-_INSIDE_A_NAME = re.compile(r"(?<=[A-Za-z0-9_ ]\.)[A-Za-z_]")  # such as DateTime.Now and .NET
+# Such as DateTime.Now, .NET and ./gradlew
+_INSIDE_A_NAME = re.compile(r"(?<=[A-Za-z0-9_ ]\.)[A-Za-z_]|(?<=\.)[/\\]")
 _GAPS = ("\n", CELL_SEPARATOR, ". ", "; ", ", ", " ")  # where to cut a long fact, best first
 
 

@@ -25,6 +25,7 @@ def test_a_dot_inside_a_name_ends_no_sentence():
     said = [
         "We use ASP.NET Core on .NET 8.",
         "Never call DateTime.Now or fmt.Println.",
+        "Run `./gradlew test`, ../build.sh or .\\build.ps1 first.",
         "It is OK.",
     ]
     assert texts(" ".join(said)) == said
