@@ -78,7 +78,7 @@ class Sentences:
 
     def agreement(self) -> NDArray[np.float64]:
         """How like the best of the other candidates each is. An answer often has its echoes."""
-        weights = np.exp(AGREEMENT_SHARPNESS * self.nearness) * self.have_topics
+        weights = np.where(self.have_topics, np.exp(AGREEMENT_SHARPNESS * self.nearness), 0)
         return self._likeness_to_others(weights)
 
     def _likeness_to_others(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
