@@ -74,7 +74,7 @@ class Sentences:
 
     def commonness(self) -> NDArray[np.float64]:
         """How like all the other candidates each is. Some sentences are near every question."""
-        return self._likeness_to_others(self.have_topics.astype(np.float64))
+        return self._likeness_to_others(np.where(self.have_topics, 1.0, 0.0))
 
     def agreement(self) -> NDArray[np.float64]:
         """How like the best of the other candidates each is. An answer often has its echoes."""

@@ -1,8 +1,10 @@
 import argparse
+from dataclasses import replace
 from typing import Any
 
 from django.core.management.base import CommandParser
 
+from accounts.principal import Trust
 from memoryproject.management import base
 from memoryproject.operations.framework.declaration import Operation
 from memoryproject.operations.write import entities
@@ -30,4 +32,8 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         operation = ACTIONS[options["action"]]
         arguments = {name: options[name] for name in operation.arguments.model_fields}
-        self.print(operation(base.caller(options["tenant"]), arguments))
+        actor = base.caller(options["tenant"])
+        if operation is entities.unmerge_entity:
+            # Whoever has the command line has the database, and may undo anyone's merge.
+            actor = replace(actor, trust=Trust.OPERATOR)
+        self.print(operation(actor, arguments))

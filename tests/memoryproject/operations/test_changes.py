@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.core.management import call_command
 from django.test import override_settings
 
 from accounts.errors import Conflict, Forbidden, NotFound
@@ -171,6 +172,8 @@ def test_an_operator_confirms_an_agents_alias_and_then_no_agent_undoes_it(owner)
     assert sorted(ended(owner)) == ["Imi lives in Pecs.", "Imre Szabo lives in Gyor."]
     with pytest.raises(Forbidden, match="more trusted"):
         unmerge_entity(owner.principal, {"entity_id": imi})
+    call_command("entities", "unmerge", imi, "--tenant", owner.membership.tenant.slug)
+    assert ended(owner) == ["Imre Szabo lives in Gyor."]
 
 
 def test_an_agents_verdict_does_not_reach_an_operators_fact_of_the_same_value(owner):
