@@ -124,19 +124,19 @@ def overrides(newer, older):
     return opposes(newer, older) and newer.stance != "unsure" and newer.trust >= older.trust
 
 
-def naive_start(said, story):
+def naive_placed(said, story):
     outdone = any(
         said.start <= other.start <= other.said_on < said.said_on < said.until
         and other.limit > other.start
         and overrides(other, said)
         for other in story
     )
-    return said.said_on if outdone else said.start
+    return replace(said, start=said.said_on, vague=False) if outdone else said
 
 
 def naive_statuses(story, moment):
     """By note: its status, if it was true at `moment`."""
-    placed = [replace(said, start=naive_start(said, story)) for said in story]
+    placed = [naive_placed(said, story) for said in story]
     real = [said for said in placed if said.limit > said.start]
     standing = [
         said

@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+import time
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -60,12 +61,13 @@ def _start(
     host: Host, event: Event, memory: Memory, spool: Spool, session: Session, *, patience: float
 ) -> None:
     """What the last session left may still be on its way, and is what this one most needs."""
+    deadline = time.monotonic() + patience
     courier = threading.Thread(target=_catch_up, args=[memory, spool], daemon=True)
     courier.start()
     courier.join(patience)
     refused = len(spool.refused())
     notice = f"Captured turns that memory refused: {refused}. {recall.ADVICE}" if refused else ""
-    inject(host, event, memory, session, notice=notice)
+    inject(host, event, memory, session, notice=notice, deadline=deadline)
     session.sweep_others()
     courier.join()
     if root := repository_of(Path(event.folder)):
@@ -74,14 +76,16 @@ def _start(
             memory.call("locate_project", located)
 
 
-def inject(host: Host, event: Event, memory: Memory, session: Session, *, notice: str) -> None:
+def inject(
+    host: Host, event: Event, memory: Memory, session: Session, *, notice: str, deadline: float = 0
+) -> None:
     if event.lost_context:
         session.lose_context()
     elif event.occasion is Occasion.START:
         session.save("project", None)
     try:
         project = _project(event, memory, session)
-        items = recall.items_for(event, project, memory, session.noted("shown"))
+        items = recall.items_for(event, project, memory, session.noted("shown"), deadline)
     except Failure as failure:
         # Said once, at the start: a broken setup should be neither silent nor nagging.
         is_news = event.occasion is Occasion.START and not failure.retryable

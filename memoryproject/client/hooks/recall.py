@@ -1,6 +1,7 @@
 """Chooses the few memories that are worth a model's attention, and fences them in."""
 
 import html
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -34,12 +35,15 @@ ITEMS_AT_START, ITEMS_AT_PROMPT, RULES_AT_PROMPT = 24, 3, 2
 LONGEST_QUERY = 2000
 NEAR_THE_BEST = 0.8
 TOKENS_PER_ITEM = 700
+MAX_AWAITED = 40  # More turns than these are an import's, and too many to wait for.
 
 
-def items_for(event: Event, project: str, memory: Memory, shown: Collection[str]) -> list[Item]:
-    """Each item's `fact_ids` are what to note as shown."""
+def items_for(
+    event: Event, project: str, memory: Memory, shown: Collection[str], deadline: float = 0
+) -> list[Item]:
+    """Each item's `fact_ids` are what to note as shown. `deadline` is on the monotonic clock."""
     if event.occasion is Occasion.START:
-        return _new(_to_start_with(project, memory), event, shown, ROOM_AT_START)
+        return _new(_to_start_with(project, memory, deadline), event, shown, ROOM_AT_START)
     if not (query := redact(words_of("user", event.prompt))[:LONGEST_QUERY].strip()):
         return []
     rules = _new(_rules(query, project, memory), event, shown, ROOM_AT_PROMPT // 2)
@@ -76,16 +80,24 @@ def _is_echo(item: Item, event: Event, shown: Collection[str]) -> bool:
     return not has_lost_turns and f":{event.session}:" in item["source_id"]
 
 
-def _to_start_with(project: str, memory: Memory) -> list[Item]:
+def _to_start_with(project: str, memory: Memory, deadline: float) -> list[Item]:
     """The briefing. So that its end is not cut off, it is asked for within the room."""
-    asked = {"view_mode": "wake_up"}
     for budget in (ITEMS_AT_START, ITEMS_AT_START // 2):
-        context = _context(memory, asked, project, budget)
+        context = _briefing(project, memory, budget, deadline)
         items = [*context["result"], *_work(context.get("last_session", {}))]
         items.sort(key=lambda item: list(HEADINGS).index(item["section"]))
         if len(block(items)) <= ROOM_AT_START:
             break
     return items
+
+
+def _briefing(project: str, memory: Memory, budget: int, deadline: float) -> Item:
+    """The last session may have ended a moment ago, and a turn is briefed only once it is read."""
+    while True:
+        context = _context(memory, {"view_mode": "wake_up"}, project, budget)
+        if not 0 < context["pending"] <= MAX_AWAITED or time.monotonic() >= deadline:
+            return context
+        time.sleep(0.25)
 
 
 def _work(session: Item) -> Iterator[Item]:

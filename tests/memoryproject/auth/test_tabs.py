@@ -86,9 +86,9 @@ def test_every_page_shows_its_memory_and_names_it_in_every_address(owner):
 
 
 def test_no_template_or_script_spells_out_the_address_of_a_memorys_page():
-    """Only `{% url %}` and relative addresses keep the tenant."""
+    """Only `{% url %}`, `{% address_in %}` and relative addresses keep the tenant."""
     folders = [*settings.TEMPLATES[0]["DIRS"], *settings.STATICFILES_DIRS]
     files = [path for folder in folders for path in Path(folder).rglob("*.*")]
-    spelled = re.compile(r"""(?<!== )(?<!:)["'`]/(memory/|account/(?!logout/)\w)""")
+    spelled = re.compile(r"""(?<!== )(?<!:)(?<!tenant )["'`]/(memory/|account/(?!logout/)\w)""")
     assert len(files) > 50
     assert [path.name for path in files if spelled.search(path.read_text())] == []

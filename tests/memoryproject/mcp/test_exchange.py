@@ -9,7 +9,7 @@ from starlette.requests import Request
 
 from memoryproject.mcp import single_call, view
 
-RECALL = {"name": "assemble_context", "arguments": {"query": "kiln", "asked_at": "2030-01-01"}}
+RECALL = {"name": "assemble_context", "arguments": {"query": "kiln", "asked_at": "2026-01-01"}}
 
 
 def post(owner, params=RECALL, revision="2025-06-18", **fields):

@@ -22,7 +22,7 @@ def truncate(path):
 
 
 def test_a_deleted_cache_is_installed_again_though_the_server_runs(database, tmp_path, monkeypatch):
-    async def install(prefix, specs):
+    async def install(prefix, specs, staging):
         prefix.mkdir()
 
     monkeypatch.setattr(downloads, "_install", install)
@@ -52,7 +52,7 @@ def test_a_truncated_parser_is_downloaded_again(tmp_path, monkeypatch):
     parsing.parser.get()
     sound = settings.CACHE_DIR / "parser-3.8"
 
-    async def unpack(prefix, specs):
+    async def unpack(prefix, specs, staging):
         shutil.copytree(sound, prefix)
 
     monkeypatch.setattr(downloads, "_unpack", unpack)

@@ -30,9 +30,10 @@ def person(owner):
 
 
 def test_only_what_recurs_gathers(owner, tmp_path):
-    owner.remember(FIRST, thread="monday")
-    owner.remember(AGAIN, thread="monday")
-    owner.remember("Never run the migrations before restarting the worker.")
+    at_once = {"t_ref": "2026-03-02"}  # Said later, "never" would end "always".
+    owner.remember(FIRST, thread="monday", **at_once)
+    owner.remember(AGAIN, thread="monday", **at_once)
+    owner.remember("Never run the migrations before restarting the worker.", **at_once)
     owner.remember("Should we run the migrations before restarting the worker?")
     owner.remember("Always water the ferns before a trip.")
     owner.remember(AGAIN, project="other")
