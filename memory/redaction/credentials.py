@@ -139,7 +139,8 @@ def _is_setting(found: re.Match[str], value: str) -> bool:
     is_english = name in LANGUAGES["english"].names
     others = (own for own in LANGUAGES.values() if name in own.names and not is_english)
     is_described = _NO_PASSWORD.fullmatch(value) or any(own.describes(value) for own in others)
-    return bool(_SETTING.fullmatch(before + after)) and not is_described
+    is_variable = "=" in found["sign"] and LANGUAGES["english"].is_compound(value)
+    return bool(_SETTING.fullmatch(before + after)) and not (is_described or is_variable)
 
 
 def _is_secret_despite_suffix(name: re.Match[str], value: str) -> bool:

@@ -24,6 +24,14 @@ _CLAUSE_ENDS = re.compile(
 )
 _IS_USED_FOR = re.compile(r" (?:to|at the|with|then|an|ein|zum|pour|para|per|om)\b")
 _ONE_WORD = re.compile(r" ([^\W\d_]++)(?!\w)")
+_ARROW = re.compile(r"[-=]>|→")
+_LAST_WORD = re.compile(r"([^\W\d_]++)[ .\r]*$", re.MULTILINE)
+# What follows these is the next step of a menu or a flow.
+_STEP = re.compile(
+    r"[-=]>|→|\b(?:forgot|change|reset|no|wrong|bad|weak|empty|missing|expired|invalid"
+    r"|incorrect) $",
+    re.IGNORECASE,
+)
 _GOES_ON = re.compile(r" (?:is|was|has|times)\b")
 _WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)*")
 _NO_WORD = re.compile(
@@ -33,11 +41,13 @@ _NO_WORD = re.compile(
 _NO_VALUE = re.compile(r"[A-Z]+(?:_[A-Z\d]+)+$|.*[(\[]|\w+=|\d+[-/.]\d+[-/.]\d+$|\w*\.[a-z_.]+$")
 
 # English also gives one after a verb: "I changed my password to X".
-_AFTER_A_VERB = r"""\b (?: set | reset | changed? | updated? | rotated? )
+_AFTER_A_VERB = r"""\b (?: (?P<sets> set ) | reset | changed? | updated? | rotated? )
     (?: [ ] [\w'’.-]{1,30} ){0,4}? [ ] pass(?:word|phrase|code)
-    (?: [ ] (?:for|of|on|from) (?: [ ] \S{1,40} ){1,4}? )? [ ] (?:to|as) [ ] (?P<at>)"""
+    (?: [ ] (?:for|of|on|from) (?: [ ] \S{1,40} ){1,4}? )? [ ] (?(sets) (?:to|as) | to )
+    [ ] (?P<at>)"""
 # And before its name: "X is the wifi password".
-_BEFORE_THE_NAME = r"""(?: \b (?:use|using|try|enter) [ ] (?= (?P<used> [a-z]+ ) [ ]as[ ] ) )?
+_BEFORE_THE_NAME = r"""(?: \b (?<!never[ ]) (?<!not[ ]) (?<!n['’]t[ ]) (?<!avoid[ ])
+        (?:use|using|try|enter) [ ] (?= (?P<used> [a-z]+ ) [ ]as[ ] ) )?
     (?<!\S) (?P<at>) \S{4,100}+ [ ] (?: is | as | was )
     [ ] (?: the | my | our | your | his | her | its ) (?: [ ] [\w-]{1,30} ){0,2}
     [ ] pass(?:word|phrase|code) (?= [.,;!] | [ ](?:for|to|on|and|now)\b | \s*$ )"""
@@ -79,11 +89,17 @@ def _lead_up(name: str) -> re.Pattern[str]:
 def _after(lead: re.Match[str], language: Language) -> Iterator[Span]:
     text, at = lead.string, lead.start("at")
     if lead["sign"]:
+        is_own = language is ENGLISH or lead[0].lower() not in ENGLISH.names  # Others borrow it.
         before = text[max(lead.start() - 100, 0) : lead.start()].rpartition("\n")[2]
         is_said = bool(lead["what"]) or len(before.split()) > 2 or not language.is_latin
-        is_said &= language is ENGLISH or lead[0].lower() not in ENGLISH.names  # Others borrow it.
+        is_said &= is_own
         if not is_said and lead["name"] and text[lead.end() : at].strip(" \t") == ":":
             return  # A short label is a setting or a heading, which is for `credentials` to judge.
+        if _ARROW.search(lead["sign"]):
+            if _STEP.search(before):
+                is_said = False
+            elif lead["name"] and is_own and (last := _last_word(text, at, language)):
+                yield last
     else:
         is_said = bool(lead["link"]) or not (language.is_latin or lead["unlinked"])
     is_said &= bool(lead["name"]) and "\n" not in text[lead.end() : at]
@@ -104,6 +120,12 @@ def _used(lead: re.Match[str], language: Language) -> Span | None:
     is_last = _CLAUSE_ENDS.match(text, end) or _IS_USED_FOR.match(text, end)
     is_value = _is_plain_password(word, language) and not language.is_compound(word)
     return found.span(1) if is_last and is_value and not text.startswith("-", end) else None
+
+
+def _last_word(text: str, at: int, language: Language) -> Span | None:
+    found = _LAST_WORD.match(text, at)
+    is_value = found and _is_plain_password(found[1], language)
+    return found.span(1) if found and is_value and not language.is_compound(found[1]) else None
 
 
 @cache

@@ -51,6 +51,8 @@ COMMANDS_AND_FILES = [
     "Server=db;Uid=app;Pwd={};",
     "SSHPASS={} sshpass -e ssh me@host",
     "REDISCLI_AUTH={} redis-cli",
+    "127.0.0.1:6379> AUTH {}",
+    "redis-cli\nAUTH default {}\nPING",
     "sqlplus scott/{}@orcl",
     "lftp -u ann,{} ftp.example",
     "net user ann {} /add",
@@ -78,6 +80,7 @@ SENTENCES = [
     "Password for the router: {}",
     "The passphrase was “{}”, I think.",
     "use the password {}",
+    "wifi password -> {}",
     "Try the password {} instead.",
     "Enter the passphrase {} to unlock it.",
     "Log in as admin with password {} and then reboot.",
@@ -120,6 +123,7 @@ KEYS = [
 ]
 ONLY_WITH_NO_WORD = [
     "the pw is {}",
+    "AUTH {}",
     "The login for staging is admin / {}",
     "user: admin, pass: {}",
     "{} is the wifi password.",
@@ -174,6 +178,18 @@ Log in with the password provided.
 There is a problem with the password policy.
 The username and password combination is wrong.
 self.password = plaintext
+password = credentials
+password -> hash
+wrong password -> logout
+Go to Account -> Password -> Edit
+Never use birthdays as your password.
+Change the password as root.
+Redis answers `AUTH failed` to that.
+AUTH CRAM-MD5
+The net user growth rate / month is flat.
+<string name="forgot_password">Forgot your password?</string>
+Mount the secret projects/123456789012/secrets/db into it.
+The token 0x6B175474E89094C44Da98b954EedeAC495271d0F is a stablecoin.
 password = rawvalue
 Mit dem Passwort anmelden.
 Usa la contraseña anterior.
