@@ -100,7 +100,10 @@ def test_claudes_export_gives_the_branch_that_was_kept(leaf, standing, taken_bac
         ("plan", "Never reuse an invoice number.", True),
         ("team:review", "Look at <Table>\nand its tests.", True),
         ("plan", "发票按分公司编号", True),
+        ("remember", "vegetarian", True),
         ("fix-issue", "412", False),
+        ("commit", "--no-verify", False),
+        ("model", "opus", False),
         ("plugin", "install linter", False),
         ("clear", "", False),
     ],
@@ -111,6 +114,12 @@ def test_words_after_a_command_are_kept_unless_they_are_a_setting(command, words
         f"  <command-args>{words}</command-args>"
     )
     assert said(jsonl(claude_line("user", typed, "u")))[0] == [words] * kept
+
+
+def test_a_command_that_the_host_did_not_mark_is_kept_whole_or_not_at_all():
+    typed = ["/remember vegetarian", "/model opus", "/clear"]
+    session = jsonl(*(claude_line("user", line, line) for line in typed))
+    assert said(session)[0] == typed[:1]
 
 
 def tool(name, output, *, is_error=False, **more):
