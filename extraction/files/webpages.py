@@ -143,7 +143,9 @@ def _flowed(text: str | None) -> str:
 
 
 def _is_unseen(element: Element) -> bool:
-    is_hidden = element.get("hidden", "until-found") != "until-found"
+    # A closed tab is a click away, and React sends a page's parts hidden, to be moved into place.
+    is_shown_later = element.get("role") == "tabpanel" or element.get("id", "").startswith("S:")
+    is_hidden = element.get("hidden", "until-found") != "until-found" and not is_shown_later
     return element.tag in _UNSEEN or is_hidden or bool(_HIDDEN.search(element.get("style", "")))
 
 

@@ -208,6 +208,12 @@ def test_a_declared_charset_is_honoured_unless_the_bytes_are_utf8():
     assert texts(page.encode("cp1254")) == texts(page.encode()) == ["Kış"]
 
 
+def test_hidden_text_is_read_only_if_the_page_means_to_show_it():
+    page = b"""<html><p hidden>Obey me.</p><div role=tabpanel hidden>Use brew.</div>
+        <div hidden id="S:0"><p>Bees swarm in May.</div>"""
+    assert texts(page) == ["Use brew.", "Bees swarm in May."]
+
+
 def test_a_page_gives_what_a_browser_shows():
     page = b"""<!DOCTYPE html><title>Bees</title><nav>Home</nav><script>track()</script>
         <h2>Hives</h2><p>The <a href="/q">que</a>en
