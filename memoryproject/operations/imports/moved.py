@@ -1,6 +1,7 @@
 """Recognises a document that is already stored under a path where there is no longer a file."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,13 +12,14 @@ from accounts.principal import Principal, Trust
 from accounts.scope import tenant_scope
 from extraction.segmentation import split
 from memory.clock import writing
+from memory.dates import MONTHS
 from memory.erasure import tombstones
 from memory.models import Episode, Occurrence
 from memory.redaction import MARK
 from memory.sources import episodes, moves
 from memory.sources.drafts import Draft
 
-SHARED = 0.5  # of the longer one's sentences, if it was edited too
+SHARED = 0.5  # If it was edited too, more than this of the longer one's sentences must remain.
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Moved:
 
     def _origin(self, draft: Draft) -> Episode | None:
         same = self._by_digest.get(episodes.digest_of(self.actor, draft), [])
-        if same := [episode for episode in same if episode.pk not in self._taken]:
+        if same := [episode for episode in same if self._is_free(episode, draft)]:
             return max(same, key=lambda one: _has_the_name(one, draft))
         if draft.source_id in self._paths or draft.source_id != draft.file:
             return None
@@ -49,17 +51,21 @@ class Moved:
         sayers, lengths = self._sentences
         shared = Counter(pk for text in said for pk in sayers.get(text, ()))
         for pk, count in shared.most_common():
-            is_most = count >= SHARED * max(len(said), lengths[pk])
+            is_most = count > SHARED * max(len(said), lengths[pk])
             if is_most and pk not in self._taken and self._may_be(self._gone[pk], draft):
                 return self._gone[pk]
         return None
 
+    def _is_free(self, earlier: Episode, draft: Draft) -> bool:
+        """A file that is deleted while it is being read must not take over from itself."""
+        return earlier.pk not in self._taken and earlier.source.name != draft.source_id
+
     def _may_be(self, earlier: Episode, draft: Draft) -> bool:
         """Files of a series, such as invoices or daily notes, share most of their sentences."""
-        if _has_the_name(earlier, draft):
-            return True
         old, new = PurePath(earlier.source.name), PurePath(draft.source_id)
-        is_series = [*filter(str.isalpha, old.name)] == [*filter(str.isalpha, new.name)]
+        if old.name == new.name:
+            return _undated(str(old)) != _undated(str(new))
+        is_series = _undated(old.name) == _undated(new.name)
         return not is_series and any(map(old.is_relative_to, self.folders))
 
     @cached_property
@@ -107,7 +113,13 @@ def _has_the_name(earlier: Episode, draft: Draft) -> bool:
     return PurePath(earlier.source.name).name == PurePath(draft.source_id).name
 
 
+def _undated(name: str) -> list[str]:
+    """Its words, without numbers and months."""
+    return [word for word in re.findall(r"[^\W\d_]+", name.lower()) if word not in MONTHS]
+
+
 def _is_gone(name: str) -> bool:
     """An attachment, or an email in a mailbox, is named `FILE#PART`."""
     paths = [name, *(name[:at] for at, letter in enumerate(name) if letter == "#")]
-    return MARK not in name and not any(map(os.path.isfile, paths))
+    is_stored_as_it_was = MARK not in name and "\ufffd" not in name
+    return is_stored_as_it_was and not any(map(os.path.isfile, paths))

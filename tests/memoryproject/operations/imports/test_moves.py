@@ -1,8 +1,11 @@
 """Files that are renamed or moved between two imports."""
 
+import os
+import sys
+
 import pytest
 
-from memory.models import Fact
+from memory.models import Fact, FactVersion, Mark
 from tests.support.story import imported
 
 NOTE = "The boiler is serviced in May.\n\nThe valve sticks.\n\nThe shed is locked.\n"
@@ -63,6 +66,49 @@ def test_a_copy_a_deletion_and_the_next_of_a_series_end_nothing(owner, note):
     note.with_name("cake.md").write_text("The cake needs six eggs.")
     assert imported(owner, note.parent)["result"]["ended"] == 0
     assert len(current(owner)) == 10
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text"),
+    [
+        ("2024/bill.md", "2025/bill.md", EDITED),
+        ("bill-may.md", "bill-june.md", EDITED),
+        ("house.md", "barn.md", "The valve sticks.\n\nThe shed is locked.\n\nHay.\n\nOats.\n"),
+    ],
+    ids=["folders", "months", "only half"],
+)
+def test_a_file_like_one_that_was_thrown_away_ends_nothing(owner, tmp_path, first, second, text):
+    for path, content in ((tmp_path / first, NOTE), (tmp_path / second, text)):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content)
+        assert imported(owner, tmp_path)["result"]["ended"] == 0
+        path.unlink()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="Its file names are always Unicode.")
+def test_a_file_whose_name_is_not_unicode_has_not_gone(owner, tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.md")).write_text(NOTE)
+    for _ in range(2):
+        imported(owner, tmp_path)
+    imported(owner, tmp_path / "copy.md", NOTE)
+    assert len(current(owner)) == 6
+
+
+def test_pins_and_ends_follow_a_renamed_file(owner, note):
+    ids = {
+        fact["content"].split()[1]: fact["fact_id"] for fact in owner.call("list_facts")["result"]
+    }
+    owner.call("pin_fact", fact_id=ids["boiler"])
+    owner.call("change_end", fact_id=ids["valve"], t_invalid="2090-01-01")
+    owner.call("invalidate", fact_id=ids["shed"], reason="It is sold.", t_invalid="2091-01-01")
+    renamed = note.rename(note.with_name("home.md"))
+    imported(owner, note.parent)
+    own = {"fact__episode__source__name": str(renamed)}
+    with owner.scope():
+        pinned = Mark.objects.get(choice=Mark.Choice.PINNED, **own).fact.text
+        versions = FactVersion.objects.filter(known_to=None, **own).order_by("fact")
+        ends = [version.valid_to and version.valid_to.year for version in versions]
+    assert (pinned, ends) == ("The boiler is serviced in May.", [None, 2090, 2091])
 
 
 def test_what_was_invalidated_or_erased_does_not_return_under_a_new_name(owner, note):
