@@ -35,6 +35,7 @@ _CUES = [
 ]
 _AUXILIARIES = ("is", "was", "has", "does")
 _NEVER_FIRST = words.FUNCTION_WORDS | words.INTERJECTIONS | words.VERBS
+_NEVER_ALONE = words.ROLES | words.VALUES
 _HEADS = words.ORGANISATIONS | words.PLACES | words.EVENTS
 _SENTENCE_ENDS = frozenset(".!?…|")
 _ASIDES = frozenset("\"“‘'([*_#>-–—:•")
@@ -180,7 +181,7 @@ def _is_opening_name(tokens: list[_Token], at: int) -> bool:
     before, token, after = tokens[at - 1 : at + 2]
     if _is_numbered(tokens, at):
         return _is_subject(tokens, at + 1)
-    if _is_ordinary(token.word) and not token.word.endswith("ed"):
+    if token.word in _NEVER_ALONE or (_is_ordinary(token.word) and not token.word.endswith("ed")):
         return False
     is_value = before.text in (":", "(", '"', "“", "-") and after.text != ":"
     return is_value or after.word in words.TITLES or _is_subject(tokens, at)

@@ -73,6 +73,21 @@ ORDINARY = _words("""
     trip true trust truth type typical user value version video warning water way weather week
     weekend white winter woman women word work world wrong year yoga young
 """)
+# Clipped notes leave out the article: "Landlord wants the keys".
+ROLES = _words("""
+    accountant admin agent analyst auditor boss builder buyer coach colleague consultant contractor
+    coworker dentist designer developer doctor driver editor electrician employee employer engineer
+    founder guest intern investor landlady landlord lawyer maintainer mechanic neighbor neighbour
+    nurse partner patient plumber recruiter reviewer seller student supplier teacher tenant tester
+    therapist vendor vet visitor
+""")
+# What a form or a table's cell says of a thing: "Priority: Medium".
+VALUES = _words("""
+    absent annual auto automatic basic complete custom draft empty external false female internal
+    invalid male manual medium minor neutral normal odd offline online optional overdue partial
+    present primary private ready regular remote secondary standard temporary unknown unpaid urgent
+    valid
+""")
 
 CALENDAR = _words(" ".join(MONTHS)) | _words("""
     monday tuesday wednesday thursday friday saturday
@@ -82,7 +97,9 @@ CALENDAR = _words(" ".join(MONTHS)) | _words("""
 ALSO_GIVEN_NAMES = _words("april may june august jan will")
 ALSO_ABBREVIATIONS = _words("US WHO")
 
-UNITS = _words("usd eur gbp chf jpy kb mb gb tb kib mib gib tib hz khz mhz ghz kw kwh tv id")
+UNITS = _words("""
+    usd eur gbp chf jpy kb mb gb tb kib mib gib tib hz khz mhz ghz kw kwh tv id hour week month year
+""")
 
 TITLES = _words("""
     aunt captain ceo cfo chairman chancellor chief colonel coo cto dame deputy director dr emperor

@@ -19,6 +19,8 @@ MARKED = [
     "{Will} works with {J. R. Okafor} in the {U.S.} now.",
     "Hey {Mel}! Thanks, {Caroline}.",
     "Owner: {Noor} | Status: Done | Region: {Östergötland}",
+    "Shift: Odd | Priority: Medium | Lead: {Jonas}",
+    "Investor thinks so. Landlord wants {Mira} out. See the totals by Month.",
     "{Halden} CEO {Dana Wu} resigned.",
     "{Ahmed Saleh} is here. Visited {Oslo} today. {Jared} works hard.",
     "Wow, that's great! Thanks. Sounds fun.",
