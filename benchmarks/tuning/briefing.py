@@ -88,6 +88,7 @@ def candidates_of(case: Tagged, now: datetime) -> list[Candidate]:
             holds=sentence not in ended and not (dates and dates.end and dates.end <= now),
             is_change=any(new is sentence for _, new in noticed),
             planned_for=dates and dates.start,
+            successor=next((said.index(new) for old, new in changes[::2] if old is sentence), None),
             may_last=tag.lasting >= MIN_LASTING,
         )
         found += [candidate] if tag.kind in LATEST and tag.news >= MIN_NEWS else []

@@ -1,4 +1,4 @@
-"""Questions, curt answers and one-off orders, which the tagger often takes for what they name."""
+"""Questions, curt answers, essays and one-off orders: the tagger takes them for what they name."""
 
 import re
 
@@ -28,10 +28,18 @@ _PUT_OFF = re.compile(
     r"|after\w*|before|once|when|should|ought)\b",
     re.IGNORECASE,
 )
+_TELLS_OF_WORK = re.compile(
+    r"`|\b(?:I|[Ww]e)(?:['’]ve| have)?(?: also| just| now)? "
+    r"(?:\w{2,}[^e\W]ed|ran|set|made|wrote|found|built|put|split|kept|left)\b"
+    r"|^\W*(?:Done|Fixed|Added|Updated)\b|\b(?:[Rr]oot cause|tests (?:now )?pass)"
+)
+_YOU, _WE = re.compile(r"\b[Yy]our?\b"), re.compile(r"\b(?:I|[Ww]e)\b")
 
 
 def is_of_the_moment(said: Candidate) -> bool:
     """A question may still tell who asks it, and a rule may begin like an order."""
+    if said.is_reply and said.long_turn and not _TELLS_OF_WORK.search(said.long_turn):
+        return True  # Advice, or what anyone could look up.
     if said.is_reply:  # A bare "Done." still closes a task.
         return said.kind == Kind.STATE and len(said.text.split()) < MIN_WORDS
     if not said.thread or said.kind in (Kind.PROFILE, Kind.PLAN):
@@ -44,3 +52,8 @@ def is_of_the_moment(said: Candidate) -> bool:
 def is_put_off(said: Candidate) -> bool:
     """Whether it says that the work is for another time."""
     return bool(_PUT_OFF.search(said.text))
+
+
+def is_to_the_user(reply: Candidate) -> bool:
+    """As "You can paste a whole page" is, and "I will ask you first" is not."""
+    return bool(_YOU.search(reply.text)) and not _WE.search(reply.text)

@@ -11,7 +11,7 @@ from accounts import prepared
 from accounts.principal import EVERYWHERE, Trust
 from memory import speakers, topics
 from memory.kinds import Kind
-from memory.models import Mark
+from memory.models import Form, Judgement, Mark, Verdict
 from retrieval.filters import Filters
 from retrieval.ranking.small_scope import narrowed
 from retrieval.upkeep.lessons import SOURCE_TYPE as PROCEDURE
@@ -30,6 +30,19 @@ LATEST = {
 }
 MAX_NAMED = 200  # of the facts that are marked, and again of those that are tagged `persona`
 MAX_PASSAGES = 30
+LONG_TURN = 400  # bytes
+EDITED, RAN = "edited", "ran"  # keys of a turn's metadata, with one path or command on each line
+
+# Each time that a caller has said that a fact still holds, or holds beside another.
+_AFFIRMATIONS = f"""
+    SELECT known_from FROM memory_reinstatement WHERE fact_id = fact.id
+    UNION ALL
+    SELECT known_from FROM memory_judgement WHERE earlier_id = fact.id
+      AND outcome = '{Judgement.Outcome.KEEPS}' AND authority >= {Judgement.Authority.AGENT.value}
+    UNION ALL
+    SELECT (SELECT known_from FROM memory_verdict WHERE proposal_id = proposal.id
+            AND decision = '{Verdict.Decision.REJECTED}')
+    FROM memory_proposal proposal WHERE fact_id = fact.id"""
 
 
 @dataclass(slots=True)
@@ -53,6 +66,11 @@ class Candidate:
     is_persona: bool = False
     mark: str = ""
     may_last: bool = False
+    successor: int | None = None  # the fact that has replaced it, or may have
+    is_invalidated: bool = False  # It is here only so that its echo can be told.
+    affirmed_at: datetime | None = None  # when a caller last said that it still holds
+    is_prose: bool = True  # and neither a table's row nor code
+    long_turn: str = ""  # how its turn begins, if that is long and tells of no tool's work
 
     @property
     def order(self) -> tuple[datetime, int, int]:
@@ -82,6 +100,10 @@ class Candidate:
     def is_outdated(self) -> bool:
         return self.is_doubted or not self.holds
 
+    def may_outdate(self, earlier: "Candidate") -> bool:
+        is_denied = earlier.affirmed_at is not None and self.said_at <= earlier.affirmed_at
+        return not (is_denied or self.is_invalidated)
+
     def follows(self, other: "Candidate") -> bool:
         """Whether it is in the next turn of the same conversation."""
         return (self.thread_key, self.position) == (other.thread_key, other.position + 1)
@@ -107,7 +129,7 @@ def latest(filters: Filters, kinds: Collection[Kind] = LATEST) -> list[Candidate
         filters,
         f"""SELECT found.* FROM unnest(%(kinds)s::text[], %(places)s::text[], %(limits)s::int[])
                 AS wanted (kind, project, most),
-            LATERAL ({_select(filters, of_kind)}
+            LATERAL ({_select(filters, of_kind, with_invalidated=True)}
                      ORDER BY named.said_at DESC LIMIT wanted.most) found
         """,
         kinds=[kind.value for kind, _ in wanted],
@@ -166,8 +188,11 @@ def _facts_of(sources: str) -> str:
         LATERAL (SELECT id FROM memory_fact WHERE episode_id = revision.id OFFSET 0) own"""
 
 
-def _select(filters: Filters, named: str) -> str:
+def _select(filters: Filters, named: str, *, with_invalidated: bool = False) -> str:
     """The fields of a `Candidate`, for those of the facts that the filters admit."""
+    is_retracted = "coalesce(version.retracted_at <= %(now)s, false)"
+    is_invalidated = "false" if filters.valid_at else is_retracted
+    in_view = replace(filters, with_invalidated=with_invalidated).admits_version("version")
     return f"""
         SELECT fact.id, fact.text,
                CASE WHEN source.type = '{PROCEDURE}' AND source.trust = {Trust.OPERATOR.value}
@@ -175,7 +200,8 @@ def _select(filters: Filters, named: str) -> str:
                coalesce(tag.confidence, 1), coalesce(tag.topic, ''),
                episode.t_ref, lower(episode.speaker), episode.author, source.trust,
                source.thread, episode.thread_key, episode.position,
-               coalesce(version.valid_to > greatest(%(moment)s, version.valid_from), true),
+               coalesce(version.valid_to > greatest(%(moment)s, version.valid_from), true)
+                   AND NOT {is_invalidated},
                version.maybe_superseded_by_id IS NOT NULL,
                EXISTS (SELECT FROM memory_factversion older WHERE older.superseded_by_id = fact.id
                        AND older.known_from <= %(known_at)s
@@ -185,18 +211,24 @@ def _select(filters: Filters, named: str) -> str:
                'persona' = ANY(source.tags),
                coalesce((SELECT choice FROM memory_mark WHERE fact_id = fact.id
                          AND known_from <= %(known_at)s ORDER BY id + 0 DESC LIMIT 1), ''),
-               coalesce(tag.may_last, false)
+               coalesce(tag.may_last, false),
+               coalesce(version.superseded_by_id, version.maybe_superseded_by_id), {is_invalidated},
+               (SELECT max(known_from) FROM ({_AFFIRMATIONS}) word
+                WHERE known_from <= %(known_at)s),
+               fact.form = '{Form.SENTENCE}',
+               CASE WHEN octet_length(episode.content) >= {LONG_TURN}
+                         AND NOT episode.metadata ?| '{{{EDITED},{RAN}}}'
+                    THEN left(episode.content, {2 * LONG_TURN}) ELSE '' END
         FROM ({named} OFFSET 0) named
              LEFT JOIN LATERAL (SELECT * FROM memory_classification
                                 WHERE fact_id = named.id OFFSET 0) tag ON true,
              LATERAL (SELECT * FROM memory_factversion WHERE fact_id = named.id OFFSET 0) version,
-             LATERAL (SELECT id, text, episode_id FROM memory_fact
+             LATERAL (SELECT id, text, form, episode_id FROM memory_fact
                       WHERE id = named.id OFFSET 0) fact,
-             LATERAL (SELECT source_id, t_ref, speaker, author, thread_key, position
-                      FROM memory_episode WHERE id = fact.episode_id OFFSET 0) episode,
+             LATERAL (SELECT * FROM memory_episode WHERE id = fact.episode_id OFFSET 0) episode,
              LATERAL (SELECT * FROM memory_source WHERE id = episode.source_id OFFSET 0) source
-        WHERE {filters.admits_version("version")} AND {filters.admits_origin("source")}
-          AND episode.t_ref <= %(said_by)s
+        WHERE {in_view} AND {filters.admits_origin("source")} AND episode.t_ref <= %(said_by)s
+          AND NOT ({is_invalidated} AND source.thread = '')
     """
 
 

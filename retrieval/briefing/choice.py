@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from memory.kinds import Kind
 from memory.speakers import is_named
-from retrieval.briefing.asks import is_of_the_moment, is_put_off
+from retrieval.briefing.asks import is_of_the_moment, is_put_off, is_to_the_user
 from retrieval.briefing.candidates import Candidate, topics_of
 from retrieval.briefing.entries import RULES, SECTIONS, Entry, Section, entry_of
 from retrieval.briefing.worth import is_worth_room, weigh
@@ -26,6 +26,9 @@ _LOWEST: dict[str, float] = {Kind.RULE: SAME_RULE, Kind.TASK: REPORTS, Kind.PLAN
 _NOTED = {*RULES, Kind.TASK, Kind.PLAN}
 # What each further entry of a section loses, so that a long one leaves room for the others.
 CROWDING: dict[Section, float] = dict.fromkeys(SECTIONS, 0.15) | {"last_session": 2.0}
+# However many rules there are, the first few of what is at hand come no later than this one.
+AT_HAND: dict[Section, int] = {"last_session": 2, "tasks": 2, "upcoming": 1}
+LEADING_RULES = 10
 LINES_OF_A_DOCUMENT = 3
 
 
@@ -50,18 +53,19 @@ def standing(candidates: Sequence[Candidate], now: datetime, author: str = "") -
     each_once = {c.pk: c for c in candidates}.values()
     told = (c for c in each_once if c.mark or c.is_persona or not is_of_the_moment(c))
     said = sorted(told, key=lambda c: c.order)
-    last = next((c for c in reversed(said) if c.thread and c.topic and not c.is_external), None)
+    talk = (c for c in reversed(said) if c.thread and c.topic)
+    last = next((c for c in talk if not (c.is_external or c.is_invalidated)), None)
     session = last.thread_key if last else None
     entries = {c.pk: e for c in said if (e := entry_of(c, now, author, session))}
     eligible = set(entries)
     for earlier, later in _repeats(said, entries):
         _give_way(earlier, later, entries)
-    wanted = [entry for entry in entries.values() if not _is_dismissed(entry)]
+    wanted = [entry for entry in entries.values() if not (_is_dismissed(entry) or _is_guess(entry))]
     for entry in wanted:  # Only now is it known which reports stand for nothing that was said.
         is_detail = entry.said.is_reply and not (entry.stands_for or entry.said.is_change)
         if entry.section == "facts" and is_detail and entry.said.thread_key == session:
             entry.section = "last_session"
-    _find_rivals(wanted, said)
+    _find_rivals(wanted, [each for each in said if not each.is_invalidated])
     dismissed = {each.pk for each in said if each.is_dismissed}
     return Choice(wanted, dismissed | (eligible - {entry.said.pk for entry in wanted}), last)
 
@@ -82,21 +86,23 @@ def _repeats(
         least = _LOWEST.get(said[at].kind, SAME_TOPIC) if is_entry else math.inf
         near = at + 1 + np.flatnonzero((is_next | (cosines >= least))[at + 1 :])
         for other in near[np.argsort(-cosines[near], kind="stable")]:
-            if is_entry and said[at].pk not in entries:
-                break
-            if cosines[other] >= _least_cosine(said[at], said[other]):
+            if said[at].pk not in entries and not is_next[other]:
+                continue
+            if cosines[other] >= _least_cosine(said[at], said[other], said[at].pk in entries):
                 yield said[at], said[other]
 
 
-def _least_cosine(earlier: Candidate, later: Candidate) -> float:
-    """How near the two must be for one of them to be enough."""
+def _least_cosine(earlier: Candidate, later: Candidate, stands: bool) -> float:
+    """How near the two must be for one of them to be enough, while the earlier `stands` or not."""
     if later.trust < earlier.trust or not _have_one_subject(earlier, later):
         return math.inf
     if _is_carried_out(earlier, later):
         return -math.inf
     if _is_echo(earlier, later):
-        return TAKES_NOTE if {earlier.kind, later.kind} <= _NOTED else ECHOES
-    if earlier.is_in_turn_of(later):
+        # However a reply words a rule that is over, it would mislead.
+        is_noted = {earlier.kind, later.kind} <= _NOTED or (earlier.kind in RULES and not stands)
+        return TAKES_NOTE if is_noted else ECHOES
+    if earlier.is_in_turn_of(later) or not later.may_outdate(earlier):
         return math.inf
     if earlier.kind in RULES:
         # Following a rule, or talking about its subject, does not end it.
@@ -116,7 +122,7 @@ def _give_way(earlier: Candidate, later: Candidate, entries: dict[int, Entry]) -
     own, heir = entries.get(earlier.pk), entries.get(later.pk)
     if _is_echo(earlier, later):
         # A reply that has replaced what it answers is no echo of it.
-        is_news = later.is_pinned or (own is None and later.is_change)
+        is_news = later.is_pinned or earlier.successor == later.pk
         if heir and not is_news and heir.section != "last_session":
             del entries[later.pk]
             if own and not later.is_dismissed:
@@ -136,6 +142,8 @@ def _find_rivals(entries: Sequence[Entry], said: Sequence[Candidate]) -> None:
     for entry, at, cosines in zip(entries, rows, topics[rows] @ topics.T, strict=True):
         is_apart = (turns[:, 0] != turns[at, 0]) | (turns[:, 1] > turns[at, 1] + 1)
         counts = is_apart & (trust >= trust[at]) & ~(is_reply & (entry.section == "rules"))
+        if entry.said.affirmed_at:
+            counts &= np.array([each.may_outdate(entry.said) for each in said])
         entry.rival = float((cosines * counts)[at:].max())
 
 
@@ -148,6 +156,15 @@ def _is_dismissed(entry: Entry) -> bool:
     said = entry.said
     is_restated = said.is_reply and not (said.is_change or said.is_pinned)
     return said.is_dismissed or (is_restated and any(c.is_dismissed for c in entry.stands_for))
+
+
+def _is_guess(entry: Entry) -> bool:
+    """An assistant knows of the user only what it has been told, and sets the user no rules."""
+    said = entry.said
+    is_told = entry.stands_for or said.is_change or said.is_singled_out
+    if is_told or not said.is_reply:
+        return False
+    return entry.section == "profile" or (entry.section == "rules" and is_to_the_user(said))
 
 
 def _have_one_subject(one: Candidate, other: Candidate) -> bool:
@@ -164,7 +181,8 @@ def _is_echo(earlier: Candidate, later: Candidate) -> bool:
 def _is_carried_out(earlier: Candidate, later: Candidate) -> bool:
     """A wish such as "we need an export" is no open task if the reply tells what was done."""
     is_report = earlier.kind == Kind.TASK and later.kind in (Kind.EVENT, Kind.DONE)
-    return is_report and _answers(earlier, later) and not is_put_off(earlier)
+    is_closed = is_report and _answers(earlier, later) and later.may_outdate(earlier)
+    return is_closed and not is_put_off(earlier)
 
 
 def _reports_on(task: Candidate, later: Candidate) -> bool:
@@ -182,13 +200,14 @@ def _answers(earlier: Candidate, later: Candidate) -> bool:
 
 def _worth_room(entries: Sequence[Entry]) -> list[Entry]:
     """A document's first lines say what it is. The rest is for a recall to find."""
-    lines: Counter[int] = Counter()
+    lines: Counter[int | None] = Counter()
     kept = []
-    for entry in filter(is_worth_room, entries):
+    for entry in sorted(filter(is_worth_room, entries), key=lambda e: e.said.said_at, reverse=True):
         said = entry.said
-        is_unread = not (said.kind or said.thread or said.is_singled_out)
-        lines[said.thread_key] += is_unread
-        if not is_unread or lines[said.thread_key] <= LINES_OF_A_DOCUMENT:
+        is_text = (said.is_external or not (said.kind or said.thread)) and not said.is_singled_out
+        text = None if said.is_external else said.thread_key  # All outside text counts as one.
+        lines[text] += is_text
+        if not is_text or lines[text] <= LINES_OF_A_DOCUMENT:
             kept.append(entry)
     return kept
 
@@ -196,8 +215,12 @@ def _worth_room(entries: Sequence[Entry]) -> list[Entry]:
 def _taking_turns(entries: list[Entry]) -> list[Entry]:
     ranked = sorted(entries, key=lambda entry: (entry.worth, entry.said.order), reverse=True)
     taken = dict.fromkeys(SECTIONS, 0)
-    for entry in ranked:
-        if not entry.said.is_singled_out:
-            entry.worth -= CROWDING[entry.section] * taken[entry.section]
-            taken[entry.section] += 1
+    weighed = [entry for entry in ranked if not entry.said.is_singled_out]
+    for entry in weighed:
+        entry.worth -= CROWDING[entry.section] * taken[entry.section]
+        taken[entry.section] += 1
+    if many := [entry for entry in weighed if entry.section == "rules"][LEADING_RULES - 1 :]:
+        for section, count in AT_HAND.items():
+            for entry in [entry for entry in weighed if entry.section == section][:count]:
+                entry.worth = max(entry.worth, many[0].worth)
     return sorted(ranked, key=lambda entry: -entry.worth)

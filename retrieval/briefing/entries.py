@@ -60,6 +60,8 @@ def _place(
 ) -> tuple[Section | None, datetime | None]:
     """Its section, if any, and the day that it is about."""
     is_open = said.kind in (*_SECTION_OF, Kind.PLAN)
+    if not said.is_prose:
+        return None, None
     if not said.kind:
         # Talk is either waiting to be read, or in a language that the tagger does not know.
         is_worthy = not said.thread or (is_foreign(said.text) and not said.is_reply)

@@ -7,10 +7,9 @@ from datetime import datetime
 from typing import Any
 
 from accounts import prepared
-from retrieval.briefing.candidates import Candidate
+from retrieval.briefing.candidates import EDITED, RAN, Candidate
 from retrieval.filters import Filters
 
-EDITED, RAN = "edited", "ran"  # keys of the metadata, with one path or command on each line
 MAX_TURNS, MAX_FILES, MAX_COMMANDS = 100, 12, 5
 
 

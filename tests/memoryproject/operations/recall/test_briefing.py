@@ -1,18 +1,23 @@
 """Briefings, the rules that a task touches, and plans that pass, with the real tagger."""
 
 import json
+from base64 import b64encode
 from datetime import datetime
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.errors import Forbidden, Invalid
 from accounts.principal import Trust
+from memory import topics
 from memoryproject.operations.recall.briefing import briefing
 from retrieval.briefing import worth
 from retrieval.briefing.candidates import Candidate
+from retrieval.briefing.choice import choose
 from retrieval.briefing.entries import Entry
+from tests.support.story import imported
 
 PNPM = "Always use pnpm in this repo, never npm."
 NO_EMOJI = "Never put emoji in commit messages."
@@ -111,6 +116,67 @@ def test_an_acknowledgement_is_no_item_even_once_its_rule_has_ended(owner):
     owner.ingest(NO_EMOJI, project="shop", t_ref="2026-06-05", replaces=[rule["fact_id"]])
     owner.catch_up()
     assert sections(owner) == {"rules": [NO_EMOJI]}
+
+
+@pytest.mark.parametrize(
+    "noted",
+    ["From now on I'll always install packages with pnpm.", "This repo installs with pnpm."],
+)
+def test_an_invalidated_rule_takes_its_acknowledgement_with_it(owner, noted):
+    talk(owner, "2026-06-01", PNPM, noted)
+    (rule,) = [item for item in wake_up(owner)["result"] if item["content"] == PNPM]
+    owner.call("invalidate", fact_id=rule["fact_id"], reason="It was meant for another repo.")
+    assert sections(owner) == {}
+    assert owner.contents("add zod as a dependency", view_mode="rules") == []
+
+
+def test_a_reinstated_fact_is_briefed_beside_what_had_replaced_it(owner):
+    leeds = note(owner, "I live in Leeds.", t_ref="2025-01-01")
+    note(owner, "I live in York.")
+    before = wake_up(owner)["snapshot"]
+    owner.call("reinstate", fact_id=leeds, reason="There are two homes.")
+    assert sorted(sections(owner)["profile"]) == ["I live in Leeds.", "I live in York."]
+    assert sections(owner, **before) == {"profile": ["I live in York."]}
+
+
+def test_a_long_reply_is_briefed_only_if_it_tells_of_work(owner):
+    port = "The dev server listens on port 8400."
+    essay = (
+        "A load balancer spreads requests over several servers. Round robin is its default method. "
+        "The health check runs every thirty seconds. Sticky sessions are stored in a cookie. "
+        "TLS is terminated at the edge, and the traffic behind it is plain HTTP. "
+        "HAProxy and nginx are the two most widely used, and both are free software. "
+        "Cloud providers sell their own, which are billed by the hour and by the gigabyte."
+    )
+    talk(owner, "2026-06-01", "How do load balancers work?", essay)
+    talk(owner, "2026-06-02", "Got a favourite?", "I don't have hobbies, as I'm a language model.")
+    talk(owner, "2026-06-02", "Hello?", "You must always write your questions in English.")
+    assert sections(owner) == {}
+    talk(owner, "2026-06-03", "Set one up.", f"I added one. {port} {essay}", project="blog")
+    assert port in str(sections(owner, project="blog"))
+
+
+def test_documents_give_a_few_lines_and_no_rows(owner, tmp_path):
+    for name in ("kiln", "loom", "lathe"):
+        lines = f"The {name} is upstairs. It is serviced in May. Its key hangs by the door."
+        imported(owner, tmp_path / f"{name}.md", lines)
+    imported(owner, tmp_path / "prices.csv", "Plan,Price\nStarter,29\nTeam,99\n")
+    owner.catch_up()
+    facts = " ".join(sections(owner, asked_at=None)["facts"])
+    assert facts == lines
+
+
+def test_hundreds_of_rules_leave_room_for_the_last_session():
+    now = datetime.fromisoformat(NOW)
+
+    def said(pk, text, kind, thread):
+        topic = b64encode(np.random.default_rng(pk).bytes(topics.WIDTH)).decode()
+        return Candidate(pk, text, kind, 1.0, topic, now, "user", "", Trust.AGENT, "t", thread, pk)
+
+    rules = [said(pk, PNPM, "rule", 1) for pk in range(300)]
+    done = said(300, "The export is done.", "done", 2)
+    done.confidence = 0.5
+    assert done in [entry.said for entry in choose([*rules, done], now).entries[:12]]
 
 
 def test_questions_and_orders_that_were_carried_out_do_not_last(owner):
