@@ -93,6 +93,12 @@ def read(*, held_out: bool) -> Examples:
     return Examples(groups, [each for path in files("histories") for each in _histories(path)])
 
 
+def discussions() -> list[History]:
+    """No network is trained on these. They are for the weights that follow change."""
+    paths = sorted((DATA / "discussions").glob("*.txt"))
+    return [each for path in paths for each in _histories(path)]
+
+
 def _groups(path: Path) -> list[Group]:
     groups: list[Group] = []
     for line in filter(str.strip, path.read_text().splitlines()):

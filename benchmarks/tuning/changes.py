@@ -19,11 +19,11 @@ import numpy as np
 from benchmarks.training import examples
 from benchmarks.training.examples import KEEPS, PART, REPLACES, SAME, Group, History, Said
 from benchmarks.tuning.fitting import fit_logistic
-from extraction.changes import judging, weighing
+from extraction.changes import judging, weighing, wording
 from extraction.changes.classifying import MIN_LASTING, MIN_NEWS, tags_of
 from extraction.changes.pairing import MAX_PAIRS
 from extraction.changes.topics import Scope, Topic
-from extraction.changes.weighing import Compared, Tagged
+from extraction.changes.weighing import Compared, Tagged, are_comparable
 from extraction.learned.inputs import Turn
 from memory.kinds import LASTING
 from memory.models import Judgement
@@ -50,9 +50,13 @@ def compared(turns: Sequence[Turn], said: Sequence[Said], threads: Sequence[int]
     """
     tagged, topics = [], []
     for position, (turn, thread) in enumerate(zip(turns, threads, strict=True)):
+        said_at = datetime.fromtimestamp(position, UTC)
+        text = "\n".join(turn.sentences)
+        explains = turn.is_assistant and wording.explains(text)
         for tag in tags_of(turn):
-            at, said_at = len(tagged), datetime.fromtimestamp(position, UTC)
-            place = thread, position, turn.is_assistant, thread >= 0
+            at = len(tagged)
+            in_explanation = explains and not wording.greets(said[at].sentence.text, text)
+            place = thread, position, said_at, turn.is_assistant, in_explanation, thread >= 0
             tagged.append(Tagged(at, said[at].sentence, tag.kind, tag.confidence, *place))
             if tag.news >= MIN_NEWS:
                 stored = b64encode(tag.topic).decode()
@@ -60,13 +64,14 @@ def compared(turns: Sequence[Turn], said: Sequence[Said], threads: Sequence[int]
     near, pairs, made = Scope(topics).near(range(len(said))), [], Counter[int]()
     for (first, second), nearness in sorted(near.items(), key=lambda each: -each[1].cosine):
         earlier, later = tagged[first], tagged[second]
-        if earlier.position < later.position and made[second] < MAX_PAIRS:
+        is_in_order = earlier.position < later.position
+        if is_in_order and are_comparable(earlier, later) and made[second] < MAX_PAIRS:
             made[second] += 1
             pairs.append(judging.compare(earlier, later, nearness))
     return pairs
 
 
-def of_history(history: History, fold: int) -> Case:
+def of_history(source: str, history: History, fold: int) -> Case:
     said, relations = history.said, examples.relations_in(history)
     threads = [~at if m.role == "note" else m.conversation for at, m in enumerate(history.messages)]
     pairs = compared([message.turn for message in history.messages], said, threads)
@@ -78,7 +83,7 @@ def of_history(history: History, fold: int) -> Case:
         unlabelled = None if earlier in changed and pair.score > 0.5 else KEEPS
         labels.append(relations.get((earlier, said[pair.later.id]), unlabelled))
     truth = {at: changed.get(each, KEEPS) for at, each in enumerate(said) if each.kind in LASTING}
-    return Case("histories", fold, pairs, labels, truth)
+    return Case(source, fold, pairs, labels, truth)
 
 
 def of_group(group: Group, fold: int) -> Iterator[Case]:
@@ -96,7 +101,7 @@ def fit(cases: Sequence[Case]) -> dict[str, float]:
         for pair, signals, label in zip(
             case.pairs, weighing.signals(case.pairs), case.labels, strict=True
         )
-        if label is not None and pair.score >= weighing.MIN_SCORE
+        if label is not None and pair.is_weighed
     ]
     table = np.array([[*signals.values()] for signals, _ in rows], float)
     truth = np.array([is_change for _, is_change in rows])
@@ -119,9 +124,11 @@ def report(cases: Sequence[Case]) -> None:
     for fold in range(FOLDS):
         weights = fit([case for case in cases if case.fold != fold])
         seen.update(o for case in cases if case.fold == fold for o in outcomes(case, weights))
-    for source in ("histories", "pairs"):
+    for source in ("histories", "discussions", "pairs"):
         for truth, name in TRUTHS.items():
             total = sum(count for own, count in seen.items() if own[:2] == (source, truth))
+            if not total:
+                continue
             past, maybe = (100 * seen[source, truth, o] / total for o in ("replaces", "maybe"))
             print(f"In {source}, of {total} that are {name}: {past:.1f}% past, {maybe:.1f}% maybe.")
 
@@ -129,10 +136,14 @@ def report(cases: Sequence[Case]) -> None:
 def held_out_cases() -> list[Case]:
     """Neighbours share a fold, as they share a file and so a style."""
     held_out = examples.read(held_out=True)
-    histories, groups = held_out.histories, held_out.groups
-    cases = [of_history(each, at * FOLDS // len(histories)) for at, each in enumerate(histories)]
-    for at, group in enumerate(groups):
-        cases += of_group(group, at * FOLDS // len(groups))
+    talk = {"histories": held_out.histories, "discussions": examples.discussions()}
+    cases = [
+        of_history(source, history, at * FOLDS // len(histories))
+        for source, histories in talk.items()
+        for at, history in enumerate(histories)
+    ]
+    for at, group in enumerate(held_out.groups):
+        cases += of_group(group, at * FOLDS // len(held_out.groups))
     return cases
 
 

@@ -8,10 +8,12 @@ from datetime import datetime
 
 from django.db import connection
 from django.db.models import F, FilteredRelation, Q
+from django.db.models.functions import Left
 
+from extraction.changes import wording
 from extraction.changes.context import said_before
 from extraction.changes.topics import Nearness, scopes_around
-from extraction.changes.weighing import Tagged
+from extraction.changes.weighing import Tagged, are_comparable
 from extraction.learned.inputs import Sentence
 from extraction.voices import voice_of
 from memory.judgements.rivals import Ids, sharing_a_slot, slot_values
@@ -21,11 +23,6 @@ from memory.speakers import is_named, is_reply
 
 MAX_PAIRS = 3  # that a sentence makes with earlier ones
 _FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
-_TAKES_BACK = re.compile(
-    r"""^\W*(?:(?:oh|ah|hm+|um|uh|er)\W+)?(?:actually|wait|no[,.]?[ ]wait|sorry|oops|correction)\b
-    | \b(?:(?:scratch|strike|make)[ ]that|i[ ]meant?|on[ ]second[ ]thoughts?|never[ ]?mind)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -139,7 +136,14 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
         may_last=F("classifications__may_last"),
         ends=F("version__valid_to"),
         successor_said_at=F("version__superseded_by__episode__t_ref"),
+        opening=Left("episode__content", wording.MAX_READ),
     )
+    replies = {
+        row.episode_id: row.opening
+        for row in rows
+        if is_reply(row.episode.speaker, row.episode.source.thread)
+    }
+    explanations = {pk for pk, opening in replies.items() if wording.explains(opening)}
     before = said_before(fact_ids)
     return {
         row.pk: Said(
@@ -150,7 +154,10 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
             confidence=row.confidence,
             thread=row.episode.thread_key,
             position=row.episode.position,
-            is_reply=is_reply(row.episode.speaker, row.episode.source.thread),
+            said_at=row.episode.t_ref,
+            is_reply=row.episode_id in replies,
+            is_in_explanation=row.episode_id in explanations
+            and not wording.greets(row.text, row.opening),
             is_in_chat=bool(row.episode.source.thread) and not is_named(row.episode.speaker),
             may_last=row.may_last,
             replaced_at=row.successor_said_at or row.ends,
@@ -164,6 +171,7 @@ def _may_be_a_change(pair: Pair) -> bool:
     first, second = earlier.fact.episode, later.fact.episode
     return (
         earlier.may_last
+        and are_comparable(earlier, later)
         and _is_in_order(earlier, later)
         and not first.claims  # Its author has said what it claims, and so what replaces it.
         and (earlier.replaced_at is None or second.t_ref < earlier.replaced_at)
@@ -177,7 +185,7 @@ def _is_in_order(earlier: Said, later: Said) -> bool:
     """What one turn says is meant to hold together, unless its speaker takes something back."""
     first, second = earlier.fact.episode, later.fact.episode
     if first.pk == second.pk:
-        return earlier.id < later.id and bool(_TAKES_BACK.search(later.fact.text))
+        return earlier.id < later.id and wording.takes_back(later.fact.text)
     if earlier.thread == later.thread:
         return (first.t_ref, earlier.position) < (second.t_ref, later.position)
     return first.t_ref < second.t_ref

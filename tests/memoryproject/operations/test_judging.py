@@ -126,6 +126,68 @@ def test_the_assistants_report_settles_an_order_that_was_in_doubt(owner, monkeyp
     assert state(owner, old)["superseded_by"] == order
 
 
+def converse(caller, day, *turns):
+    """The user and the assistant take turns. Returns the id of each turn's last sentence."""
+    return [
+        say(caller, turn, day, thread=day, speaker=("user", "assistant")[at % 2])
+        for at, turn in enumerate(turns)
+    ]
+
+
+def test_general_knowledge_neither_ends_nor_is_ended(owner):
+    converse(
+        owner,
+        WINTER,
+        "Why was Kodak so successful?",
+        "Kodak sold cheap cameras and earned its money on film. Its laboratories were the best in "
+        "the industry, and its yellow boxes were sold in every town. This reputation for quality "
+        "secured its place as the leading maker of film. The company is the largest employer in "
+        "Rochester.",
+        "What happened next?",
+        "Digital cameras took away the market for film, and phones then took away the market for "
+        "cameras. These losses ruined its reputation and cost it its place as the leading maker. "
+        "The company is no longer the largest employer in Rochester. It filed for bankruptcy in "
+        "2012.",
+        "Yeah, it's sad that Kodak lost its place.",
+    )
+    assert not Judgement.objects.exclude(outcome=Judgement.Outcome.KEEPS).exists()
+
+
+def test_going_on_about_a_topic_is_no_change_but_later_news_is(owner):
+    weekly, _, _, _, count = converse(
+        owner,
+        WINTER,
+        "I've also been trying to learn one longer piano piece per week, like a sonatina.",
+        "That sounds rewarding!",
+        "I've been trying to stick to a daily piano routine for a while, and this is part of it.",
+        "Good for you.",
+        "By the way, I have 12 piano students at the moment.",
+    )
+    converse(owner, SUMMER, "By the way, I'm up to 17 piano students now, so I'm pretty busy.")
+    assert [state(owner, each)["status"] for each in (weekly, count)] == ["current", "past"]
+
+
+def test_a_change_within_one_conversation_is_followed(owner):
+    old, *_ = converse(owner, WINTER, JEST, "Understood.", "Let's use Vitest instead of Jest.")
+    assert state(owner, old)["status"] == "past"
+
+
+def test_a_long_report_of_work_closes_tasks_and_replaces_facts(owner):
+    task = "TODO: add rate limiting to the login endpoint"
+    earlier = [say(owner, each, WINTER, thread="winter") for each in (task, JEST)]
+    converse(
+        owner,
+        SUMMER,
+        "Go through the backlog.",
+        "Here is a summary of the changes.\n\n"
+        "- Rate limiting on login is done.\n"
+        "- I've replaced Jest with Vitest.\n\n"
+        "It may be worth watching the error rate for a few days, since a limit that is too low "
+        "can lock out a whole office behind one address. Let me know if you want anything else.",
+    )
+    assert [state(owner, each)["status"] for each in earlier] == ["past", "past"]
+
+
 def test_only_the_outdated_part_ends(owner):
     say(owner, "I live in Leeds with my husband Tom", WINTER)
     say(owner, "we finally moved to York last weekend", SUMMER)
