@@ -156,7 +156,8 @@ def _may_nest(one: Entry, other: Entry) -> bool:
 
 def _may_end(newer: Entry, older: Entry) -> bool:
     sure = newer.stance != Stance.UNSURE and not _may_nest(newer, older)
-    return (sure and is_trusted(newer, older)) or newer.overrules.get(older.value, 0) >= older.trust
+    verdict = newer.overrules.get((older.unaliased or older).value, 0)
+    return (sure and is_trusted(newer, older)) or verdict >= older.trust
 
 
 def _replaces(newer: Entry, older: Entry) -> bool:

@@ -14,9 +14,11 @@ from memory import ids
 from memory.claims import gazetteer
 from memory.claims.statements import ClaimKind, Stance
 from memory.claims.timeline import Entry
-from memory.entities.merged_entities import main_names
+from memory.entities.merged_entities import MainNames, main_names
 from memory.judgements.rivals import spared_by
 from memory.models import Claim, Invalidation, Verdict, end_dates, standing_invalidations
+
+Judged = dict[tuple[str, str], int]  # by the keys of a subject and a value, a verdict's trust
 
 
 def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
@@ -27,7 +29,7 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
     facts = {row["fact"] for row in rows}
     endings, spared = _endings(facts), spared_by(facts)
     judged = _verdicts(claim_ids)
-    judged_keys = {value for values in judged.values() for value in values}
+    judged_keys = {key for others in judged.values() for other in others for key in other}
     keys: dict[str, set[str]] = defaultdict(judged_keys.copy)
     for row in rows:
         keys[row["project"]].update((row["subject_key"], row["value_key"]))
@@ -50,8 +52,8 @@ def entries(reader: Principal, claim_ids: Collection[int]) -> dict[int, Entry]:
         found[pk] = entry = Entry(
             withdrawn_at=min(ends, default=None),
             removed_at=ended.get(Invalidation.Kind.REMOVED),
-            overrules={number(key): trust for key, trust in judged.get((pk, True), {}).items()},
-            spares=frozenset(map(number, judged.get((pk, False), ()))),
+            overrules=_overruled(reader.id_key, main, topic, judged.get((pk, True), {})),
+            spares=frozenset(number(value) for _, value in judged.get((pk, False), ())),
             spared_facts=frozenset(spared.get(row["fact"], ())),
             **placed,
             **row,  # What is left of it are fields of an entry.
@@ -81,6 +83,16 @@ def _placed(
         "words": gazetteer.name_parts(predicate, name),
         "extent": gazetteer.extent_of(predicate, name),
     }
+
+
+def _overruled(id_key: bytes, main: MainNames, topic: int, judged: Judged) -> dict[int, int]:
+    """Through an agent's alias, a verdict reaches only what an agent's would."""
+    values: dict[int, int] = {}
+    for mains, most in ((main.by_anyone, Trust.AGENT), (main.by_operators, Trust.OPERATOR)):
+        for (subject, value), trust in judged.items():
+            number = _number(id_key, mains, value, _number(id_key, mains, subject, topic))
+            values[number] = max(values.get(number, 0), min(trust, most))
+    return values
 
 
 def _number(id_key: bytes, mains: dict[str, str], key: str, within: int) -> int:
@@ -119,19 +131,20 @@ def _endings(fact_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     return endings
 
 
-def _verdicts(claim_ids: Collection[int]) -> dict[tuple[int, bool], dict[str, int]]:
-    """By claim, and by whether it replaces them: other values' keys, with the verdict's trust."""
-    judged: dict[tuple[int, bool], dict[str, int]] = defaultdict(dict)
+def _verdicts(claim_ids: Collection[int]) -> dict[tuple[int, bool], Judged]:
+    """By claim, and by whether it replaces them: the claims that it was judged against."""
+    judged: dict[tuple[int, bool], Judged] = defaultdict(dict)
     concerned = Q(proposal__candidate__in=claim_ids) | Q(proposal__target__in=claim_ids)
     verdicts = Verdict.objects.filter(concerned).order_by("trust")
     rows = verdicts.values_list(
         *("decision", "trust"),
-        *("proposal__candidate", "proposal__candidate__value_key"),
-        *("proposal__target", "proposal__target__value_key"),
+        *(f"proposal__candidate__{name}" for name in ("id", "subject_key", "value_key")),
+        *(f"proposal__target__{name}" for name in ("id", "subject_key", "value_key")),
     )
-    for decision, trust, candidate, candidate_value, target, target_value in rows:
+    for decision, trust, *sides in rows:
+        own, other = sides[:3], sides[3:]
         if decision == Verdict.Decision.REVERSED:
-            judged[target, True][candidate_value] = trust
-        else:
-            judged[candidate, decision == Verdict.Decision.ACCEPTED][target_value] = trust
+            own, other = other, own
+        _, subject, value = other
+        judged[own[0], decision != Verdict.Decision.REJECTED][subject, value] = trust
     return judged

@@ -99,12 +99,15 @@ def _stated_path(family: Family, pk: int) -> list[Member]:
 
 
 def _renew(write: Write, entity_ids: set[int], project: str) -> None:
-    """These entities' merges now hold in the project too, or everywhere, on the caller's word."""
+    """These entities' merges now hold in the project too, or everywhere, on the caller's word.
+
+    That of someone more trusted stays as it is.
+    """
     trust = write.actor.trust
     merges = Merge.objects.filter(entity_id__in=entity_ids, known_to=None)
     renewed = [
         merge
-        for merge in merges.exclude(reason=Merge.Reason.SPELLING)
+        for merge in merges.exclude(reason=Merge.Reason.SPELLING).exclude(trust__gt=trust)
         if (merge.projects and project not in merge.projects)
         or (merge.trust or Trust.AGENT) < trust
     ]

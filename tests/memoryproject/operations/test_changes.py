@@ -176,6 +176,16 @@ def test_an_operator_confirms_an_agents_alias_and_then_no_agent_undoes_it(owner)
     assert ended(owner) == ["Imre Szabo lives in Gyor."]
 
 
+def test_an_agent_who_repeats_an_operators_alias_elsewhere_does_not_weaken_it(owner):
+    operator = owner.but(trust=Trust.OPERATOR)
+    names = {"entity_type": "person", "canonical_name": "Imre Szabo", "aliases": ["Imi"]}
+    operator.call("resolve", project="home", **names)
+    operator.remember("Imi lives in Pecs.", t_ref="2025-01-01", project="home")
+    tell(operator, "Gyor", "2025-06-01", project="home")
+    owner.call("resolve", project="work", **names)
+    assert ended(owner) == ["Imi lives in Pecs."]
+
+
 def test_an_agents_verdict_does_not_reach_an_operators_fact_of_the_same_value(owner):
     tell(owner, "Pecs", "2025-02-01")
     tell(owner, "Faro for half the year", "2025-06-01")
@@ -183,6 +193,18 @@ def test_an_agents_verdict_does_not_reach_an_operators_fact_of_the_same_value(ow
     owner.but(trust=Trust.OPERATOR).remember("Imi lives in Pecs.", t_ref="2025-01-01")
     alias(owner, "Imre Szabo", "Imi")
     assert ended(owner) == ["Imre Szabo lives in Pecs."]
+
+
+def test_an_agents_alias_does_not_widen_an_operators_verdict(owner):
+    operator = owner.but(trust=Trust.OPERATOR)
+    tell(operator, "Pecs", "2025-02-01")
+    tell(owner, "Gyor", "2025-06-01")
+    decide(operator, "accept")
+    operator.remember("Imi lives in Pecs.", t_ref="2025-01-01")
+    alias(owner, "Imre Szabo", "Imi")
+    assert ended(owner) == ["Imre Szabo lives in Pecs."]
+    decide(operator, "accept")
+    assert sorted(ended(owner)) == ["Imi lives in Pecs.", "Imre Szabo lives in Pecs."]
 
 
 def test_another_name_for_the_same_value_is_no_change(owner):
