@@ -30,10 +30,11 @@ def tenant_scope(tenant_id: int) -> Iterator[None]:
             # Local to the transaction, so that a pooled connection carries no tenant onwards.
             with connection.cursor() as cursor:
                 setting = "" if tenant_id == NOBODY else str(tenant_id)
-                # A sequential scan reads every tenant's rows, however few this one has.
+                # A sequential scan reads every tenant's rows, however few this one has. Before
+                # PostgreSQL 18 one that cannot be avoided then looks dear enough to be compiled.
                 cursor.execute(
                     "SELECT set_config('memory.tenant', %s, true),"
-                    " set_config('enable_seqscan', 'off', true)",
+                    " set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)",
                     [setting],
                 )
             yield

@@ -26,3 +26,11 @@ def test_a_tenants_first_row_is_not_sought_among_everyones(owner):
     owner.ingest("The shelf is bare.")
     with owner.scope():
         assert "Seq Scan" not in json.dumps(plan_of(Fact.objects.all()[:1]))
+
+
+def test_no_query_is_compiled_whatever_the_role_was_given(owner):
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL jit = on")
+        with owner.scope():
+            cursor.execute("SHOW jit")
+            assert cursor.fetchone() == ("off",)
