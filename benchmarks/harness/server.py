@@ -58,7 +58,10 @@ class Server:
         self._log = folder / "up.log"
         with self._log.open("w") as log:
             command = [program, "up", "--port", str(self.port)]
-            self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
+            # Gunicorn imports from its working folder, so another release must not start in ours.
+            self.process = subprocess.Popen(
+                command, cwd=folder, env=self.env, stdout=log, stderr=log
+            )
 
     def wait_until_ready(self) -> None:
         while self.process.poll() is None:
