@@ -69,7 +69,8 @@ def models_extra():
 
 @pytest.fixture(scope="session")
 def server():
-    """`memory_mcp up`, on a store of its own."""
+    """`memory_mcp up`, on a store of its own, started in a folder of somebody else's code."""
     with Installation() as shared:
+        (shared.path / "memory.py").write_text("raise SystemExit('This is not ours.')")
         shared.up()
         yield shared

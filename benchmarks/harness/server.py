@@ -87,7 +87,7 @@ class Server:
         sizes = {}
         for child in psutil.Process(self.process.pid).children():
             family = [child, *child.children(recursive=True)]
-            for role, word in (("web", "gunicorn"), ("worker", "worker")):
+            for role, word in (("web", "python:memoryproject.gunicorn"), ("worker", "worker")):
                 if word in child.cmdline():
                     sizes[f"{role}_mb"] = max(processes.resident_mb(one.pid) for one in family)
         return sizes

@@ -29,9 +29,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 def supervise(listener: socket.socket) -> None:
     python = [sys.executable, "-P", "-m"]
-    config = ["--config", "python:memoryproject.gunicorn"]
+    web = ["memoryproject.server.web", "--config", "python:memoryproject.gunicorn"]
     commands = {
-        "web server": [*python, "gunicorn", *config, "--bind", f"fd://{listener.fileno()}"],
+        "web server": [*python, *web, "--bind", f"fd://{listener.fileno()}"],
         "worker": [*python, "memoryproject.cli", "worker"],
     }
 

@@ -25,7 +25,7 @@ def is_at_work(process):
 
 def metrics_folder(installation):
     family = psutil.Process(installation.process.pid).children()
-    web = next(child for child in family if "gunicorn" in child.cmdline())
+    web = next(child for child in family if "memoryproject.server.web" in child.cmdline())
     locks = [Path(file.path) for file in web.open_files()]
     return next(lock.parent for lock in locks if lock.parent.name.startswith("memory-metrics-"))
 
