@@ -22,7 +22,7 @@ from memory.kinds import LASTING, NEWS, Kind
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 MIN_SCORE = 0.2  # Below this, the judge's word is final.
-MIN_UNREAD = -2.5  # as a logit; about one change in a hundred starts lower
+MIN_UNREAD = -3.5  # as a logit; no change that was followed in the held-out files starts lower
 MIN_PLAIN = 0.6  # the tagger's confidence that a sentence of an explanation states a fact
 MAX_SITTING = timedelta(hours=12)  # A thread may go on for months.
 
