@@ -111,11 +111,9 @@ def fit(cases: Sequence[Case]) -> dict[str, float]:
 
 def outcomes(case: Case, weights: dict[str, float]) -> Iterator[tuple[str, int, str]]:
     """For each lasting sentence: its source, what is true of it, and what the memory would say."""
-    # All pairs are fitted on, but the product reads only these.
-    read = [p for p in case.pairs if weighing.is_promising(p.earlier, p.later, p.nearness)]
     told = {
         (pair.earlier.id, judging.outcome_of(pair, chance))
-        for pair, chance in zip(read, weighing.chances(read, weights), strict=True)
+        for pair, chance in zip(case.pairs, weighing.chances(case.pairs, weights), strict=True)
     }
     for at, truth in case.truth.items():
         yield case.source, truth, next((o for o in Judgement.Outcome if (at, o) in told), "")

@@ -13,7 +13,7 @@ from django.db.models.functions import Left
 from extraction.changes import wording
 from extraction.changes.context import said_before
 from extraction.changes.topics import Nearness, scopes_around
-from extraction.changes.weighing import Tagged, are_comparable, is_promising
+from extraction.changes.weighing import Tagged, are_comparable
 from extraction.learned.inputs import Sentence
 from extraction.voices import voice_of
 from memory.judgements.rivals import Ids, sharing_a_slot, slot_values
@@ -75,9 +75,8 @@ def pairs_for(fact_ids: Collection[int], judge: str) -> list[Pair]:
         if earlier in said and later in said:
             pair = Pair(said[earlier], said[later], nearness)
             if pair.ids in again or (made[later] < MAX_PAIRS and _may_be_a_change(pair)):
+                chosen[pair.ids] = pair
                 made[later] += 1
-                if pair.ids in again or is_promising(pair.earlier, pair.later, nearness):
-                    chosen[pair.ids] = pair
     settled = sharing_a_slot(chosen.keys()) | _further_values(chosen.values())
     return [chosen[ids] for ids in sorted(chosen.keys() - settled)]
 

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
 from pathlib import Path
 
 from extraction.changes import wording
@@ -22,7 +21,6 @@ from memory.kinds import LASTING, NEWS, Kind
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 MIN_SCORE = 0.2  # Below this, the judge's word is final.
-MIN_UNREAD = -3.5  # as a logit; no change that was followed in the held-out files starts lower
 MIN_PLAIN = 0.6  # the tagger's confidence that a sentence of an explanation states a fact
 MAX_SITTING = timedelta(hours=12)  # A thread may go on for months.
 
@@ -90,13 +88,6 @@ def chances(pairs: Sequence[Compared], weights: Mapping[str, float]) -> list[flo
     ]
 
 
-def is_promising(earlier: Tagged, later: Tagged, nearness: Nearness) -> bool:
-    """Whether the judge's opinion could well make the pair a change. It is the dearest signal."""
-    weights, unread = fitted_weights(), _unread(earlier, later, nearness)
-    return sum(weights[name] * value for name, value in unread.items()) >= MIN_UNREAD
-
-
-@cache
 def fitted_weights() -> dict[str, float]:
     weights: dict[str, float] = json.loads(WEIGHTS.read_text())
     return weights
@@ -110,26 +101,19 @@ def signals(pairs: Sequence[Compared]) -> Iterator[Signals]:
         others = against[pair.earlier.id]
         seconds = [other.score for other in others if abs(other.later.turns_after(pair.later)) == 1]
         yield {
+            "base": 1,
             "judge": _logit(pair.score),
             "judge_without_context": _logit(pair.without_context.outdates),
             # The user's order, say, and the assistant's report of carrying it out.
             "seconded": _logit(max([0.5, *seconds])),
-            **_unread(pair.earlier, pair.later, pair.nearness),
+            "cosine": pair.nearness.cosine,
+            "not_nearest": pair.nearness.behind > 0.001,
+            # A reply that takes up what was just said seldom changes it.
+            "answers_it": pair.later.is_reply and 0 < pair.later.turns_after(pair.earlier) <= 3,
+            "earlier_is_reply": pair.earlier.is_reply,
+            **_of_kinds(pair.earlier, pair.later),
+            **_of_wording(pair.earlier, pair.later),
         }
-
-
-def _unread(earlier: Tagged, later: Tagged, nearness: Nearness) -> Signals:
-    """The signals that need no judge."""
-    return {
-        "base": 1,
-        "cosine": nearness.cosine,
-        "not_nearest": nearness.behind > 0.001,
-        # A reply that takes up what was just said seldom changes it.
-        "answers_it": later.is_reply and 0 < later.turns_after(earlier) <= 3,
-        "earlier_is_reply": earlier.is_reply,
-        **_of_kinds(earlier, later),
-        **_of_wording(earlier, later),
-    }
 
 
 def _of_kinds(earlier: Tagged, later: Tagged) -> Signals:
