@@ -8,6 +8,7 @@ from datetime import tzinfo
 from itertools import groupby
 
 from accounts.principal import Principal
+from extraction.changes import tasks
 from extraction.changes.context import said_before
 from extraction.changes.reach import extends_to_all_projects, is_for_all_projects, without_reach
 from extraction.learned.inputs import Turn
@@ -68,10 +69,12 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
 def tags_of(turn: Turn) -> list[Tag]:
     """Where the tagger is unsure what kind of lasting thing a person said, an order is a rule.
 
-    So is a fact that is stated as a convention.
+    So is a fact that is stated as a convention. What is marked TODO is a task.
     """
 
     def settled(text: str, tag: Tag) -> Tag:
+        if tasks.is_marked(text) and tag.kind != Kind.PASTED:
+            return replace(tag, kind=Kind.TASK, confidence=1.0, lasting=1.0, news=1.0)
         is_open = tag.kind != Kind.GLOBAL_RULE and tag.confidence < SURE and tag.lasting > 0.5
         is_custom = (is_open or tag.kind == Kind.STATE) and _CONVENTION.search(text)
         is_rule = not turn.is_assistant and (is_custom or (is_open and _ORDERS.search(text)))

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from extraction.changes import tasks
 from extraction.changes.pairing import Pair
 from extraction.changes.topics import Nearness
 from extraction.changes.weighing import Compared, Tagged, chances, fitted_weights
 from extraction.learned.inputs import Sentence
-from extraction.learned.judge import Judge
+from extraction.learned.judge import Judge, Relation
 from memory.kinds import Kind
 from memory.models import Judgement
 from retrieval.lazy_model import LazyModel
@@ -41,6 +42,9 @@ def judgements_of(pairs: Sequence[Pair]) -> list[Judgement]:
 
 
 def compare(earlier: Tagged, later: Tagged, nearness: Nearness) -> Compared:
+    if earlier.kind == Kind.TASK and tasks.carries_out(earlier.sentence.text, later.sentence.text):
+        closes = Relation(keeps=0, same=0, replaces_part=0, replaces=1)
+        return Compared(earlier, later, nearness, closes, closes)
     model, sentences = judge.get(), (earlier.sentence, later.sentence)
     relation = without_context = model.compare(*sentences)
     if relation.outdates >= MIN_TO_REREAD and model.reads_context(*sentences):

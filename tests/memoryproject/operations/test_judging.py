@@ -39,6 +39,9 @@ def unsure(monkeypatch):
         ("I drive a 2015 Ford Fiesta", "sold the Fiesta finally, got a Kia Niro"),
         (JEST, VITEST),
         ("TODO: add rate limiting to the login endpoint", "Rate limiting on login is done."),
+        ("TODO: add rate limiting to login", "I added rate limiting to login, five a minute."),
+        ("I need to renew my passport before June", "Renewed my passport today."),
+        ("we still have to write the invoice migration", "I wrote the invoice migration."),
         (
             "Priya's birthday is March 9th",
             "no that's wrong, Priya's birthday is actually March 19th",
@@ -57,6 +60,9 @@ def test_a_change_ends_what_it_replaces(owner, earlier, later):
         ("the API runs on port 3000", "the docs site is on port 4100"),
         ("I drive a 2015 Ford Fiesta", "my brother just got a Kia Niro"),
         (JEST, "if we ever moved to vitest, would the mocks still work?"),
+        ("I need to renew my passport", "Renewed my son's passport today."),
+        ("TODO: add rate limiting to login", "Added rate limiting to the search endpoint."),
+        ("I need to paint the fence", "Painted the fence, but only one side."),
         ("I live in Leeds", "staying at my sister's in York this week"),
         (
             "I work at Halden.",
