@@ -33,6 +33,8 @@ def insert(rows: Sequence[models.Model]) -> None:
 
 def _value(row: models.Model, field: "models.Field[Any, Any]") -> Any:
     value = getattr(row, field.attname)
+    if isinstance(value, bytes):
+        return f"\\x{value.hex()}"
     if value is None and field.is_relation and (related := getattr(row, field.name, None)):
         # It was linked before it had an id. Assigning it again copies the id.
         setattr(row, field.name, related)

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 from django.apps import apps
-from django.db.models import QuerySet
+from django.db.models import BinaryField, QuerySet
 
 from accounts.isolation import Link, TenantRow
 from memory.batches import batches
@@ -28,6 +28,11 @@ def links_of(table: Table) -> dict[str, Table]:
         for field in table._meta.fields
         if isinstance(field, Link)
     }
+
+
+def binary_columns(table: Table) -> list[str]:
+    """An export has these in base64."""
+    return [field.attname for field in table._meta.fields if isinstance(field, BinaryField)]
 
 
 @cache

@@ -1,6 +1,5 @@
 """A sentence's topic as it is stored: the tagger's unit vector, in int8."""
 
-from base64 import b64decode
 from collections.abc import Iterable
 
 import numpy as np
@@ -21,11 +20,6 @@ def unit_rows(topics: Iterable[bytes]) -> Topics:
     """A blank topic gives a row of zeros."""
     levels = np.frombuffer(b"".join(topic or bytes(WIDTH) for topic in topics), np.int8)
     return from_levels(levels.reshape(-1, WIDTH))
-
-
-def from_stored(topics: Iterable[str]) -> Topics:
-    """From the base64 of `Classification.topic`."""
-    return unit_rows(map(b64decode, topics))
 
 
 def from_levels(levels: NDArray[np.int8]) -> Topics:

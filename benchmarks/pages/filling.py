@@ -4,7 +4,6 @@ Kinds are the histories' own labels. Everything else that a model would decide i
 in fixed shares, so that every table grows in step with the facts.
 """
 
-from base64 import b64encode
 from collections.abc import Iterator
 from copy import copy
 from datetime import timedelta
@@ -87,7 +86,7 @@ class Filler:
                     kind=kind,
                     confidence=0.9,
                     may_last=kind in LASTING,
-                    topic=b64encode(self.chance.randbytes(128)).decode() if kind in NEWS else "",
+                    topic=self.chance.randbytes(128) if kind in NEWS else b"",
                     scope=0,
                     project=fact.episode.source.project,
                     said_at=fact.episode.t_ref,

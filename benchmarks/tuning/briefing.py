@@ -6,7 +6,6 @@ labels, and is let notice every second change, so that the rest is left to the b
 """
 
 import json
-from base64 import b64encode
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
@@ -78,7 +77,7 @@ def candidates_of(case: Tagged, now: datetime) -> list[Candidate]:
         is_plan = tag.kind == Kind.PLAN and tag.confidence >= MIN_PLAN
         dates = plans.dates_of(text, said_at) if is_plan else None
         candidate = Candidate(
-            *(pk, text, tag.kind, tag.confidence, b64encode(tag.topic).decode(), said_at),
+            *(pk, text, tag.kind, tag.confidence, tag.topic, said_at),
             speaker="" if is_note else turn.role,
             author="",
             trust=Trust.AGENT,

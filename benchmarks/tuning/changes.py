@@ -8,7 +8,6 @@ The figures are cross-validated: each part of the data is scored by weights fitt
 
 import argparse
 import json
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -59,8 +58,7 @@ def compared(turns: Sequence[Turn], said: Sequence[Said], threads: Sequence[int]
             place = thread, position, said_at, turn.is_assistant, in_explanation, thread >= 0
             tagged.append(Tagged(at, said[at].sentence, tag.kind, tag.confidence, *place))
             if tag.news >= MIN_NEWS:
-                stored = b64encode(tag.topic).decode()
-                topics.append(Topic(at, stored, tag.lasting >= MIN_LASTING, said_at))
+                topics.append(Topic(at, tag.topic, tag.lasting >= MIN_LASTING, said_at))
     near, pairs, made = Scope(topics).near(range(len(said))), [], Counter[int]()
     for (first, second), nearness in sorted(near.items(), key=lambda each: -each[1].cosine):
         earlier, later = tagged[first], tagged[second]

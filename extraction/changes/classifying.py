@@ -1,7 +1,6 @@
 """Runs the tagger over stored sentences, a turn at a time."""
 
 import re
-from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
@@ -127,7 +126,7 @@ def _classification(fact: Fact, tag: Tag, scope: int, zone: tzinfo) -> Classific
         kind=tag.kind,
         confidence=round(tag.confidence, 3),
         may_last=is_prose and tag.lasting >= MIN_LASTING,
-        topic=b64encode(tag.topic).decode() if is_prose and tag.news >= MIN_NEWS else "",
+        topic=tag.topic if is_prose and tag.news >= MIN_NEWS else b"",
         scope=scope,
         project=fact.episode.source.project,
         said_at=said_at,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from memory.judgements.rivals import Ids
 from memory.kinds import LASTING, Kind
 from memory.models import Classification
-from memory.topics import from_stored
+from memory.topics import unit_rows
 
 MIN_COSINE = 0.22
 MAX_BEHIND = 0.25
@@ -30,7 +30,7 @@ class Nearness(NamedTuple):
 
 class Topic(NamedTuple):
     fact: int
-    stored: str
+    stored: bytes
     may_last: bool
     said_at: datetime
 
@@ -41,7 +41,7 @@ class Scope:
     def __init__(self, topics: Sequence[Topic]) -> None:
         self._facts = [topic.fact for topic in topics]
         self._rows = {pk: at for at, pk in enumerate(self._facts)}
-        self._topics = from_stored(topic.stored for topic in topics)
+        self._topics = unit_rows(topic.stored for topic in topics)
         self._may_last = np.array([topic.may_last for topic in topics], bool)
         self._said_at = np.array([topic.said_at.timestamp() for topic in topics])
 

@@ -1,5 +1,6 @@
 """Loads an export's rows into an empty tenant, with their own stamps."""
 
+from base64 import b64decode
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from memory.erasure.table_policy import exported
 from memory.export.file_format import Header, Rows, damaged
 from memory.models import Clock, Ledger
 from memory.models.base import Record, Version
-from memory.tables import ID_LISTS, Table, links_of
+from memory.tables import ID_LISTS, Table, binary_columns, links_of
 
 CHARACTERS_PER_BATCH = 4_000_000
 
@@ -53,6 +54,8 @@ class Loader:
                 row[column] = self.pks[target][row[column]]
         for column, target in ID_LISTS.get(table, {}).items():
             row[column] = [self.pks[target][pk] for pk in row.get(column, ())]
+        for column in binary_columns(table):
+            row[column] = b64decode(row[column], validate=True)
         return row
 
 

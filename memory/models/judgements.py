@@ -17,8 +17,8 @@ class Classification(TenantRow):
     confidence = models.FloatField()
     # Whether a later sentence might replace it. If not, it may still be news of a change.
     may_last = models.BooleanField()
-    # The tagger's vector, in base64. Blank if the sentence can neither end nor be ended.
-    topic = models.TextField(blank=True)
+    # The tagger's vector: see `memory.topics`. Blank if the sentence can neither end nor be ended.
+    topic = models.BinaryField(blank=True)
     scope = models.BigIntegerField()  # a keyed hash of its project, tags and agent
     # Copied from its source and episode, so that a briefing reads the latest few of each kind.
     project = models.TextField(blank=True, default="")
@@ -32,7 +32,7 @@ class Classification(TenantRow):
         indexes = [
             models.Index(
                 fields=["tenant", "scope", "kind", "said_at"],
-                condition=~models.Q(topic=""),
+                condition=~models.Q(topic=b""),
                 name="topics_by_scope",
             ),
             models.Index(
@@ -40,12 +40,12 @@ class Classification(TenantRow):
             ),
             models.Index(
                 fields=["tenant", "kind", "said_at"],
-                condition=~models.Q(topic=""),
+                condition=~models.Q(topic=b""),
                 name="topics_by_time",
             ),
             models.Index(
                 fields=["tenant", "project", "kind", "said_at"],
-                condition=~models.Q(topic=""),
+                condition=~models.Q(topic=b""),
                 name="topics_by_project",
             ),
         ]

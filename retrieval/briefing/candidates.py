@@ -51,7 +51,7 @@ class Candidate:
     text: str
     kind: str  # blank if the tagger has not read it
     confidence: float
-    topic: str  # in base64, or blank
+    topic: bytes  # or blank
     said_at: datetime
     speaker: str  # in lower case
     author: str
@@ -114,7 +114,7 @@ class Candidate:
 
 def topics_of(candidates: Sequence[Candidate]) -> NDArray[np.float32]:
     """A unit vector for each, or zeros for one that has no topic."""
-    return topics.from_stored(candidate.topic for candidate in candidates)
+    return topics.unit_rows(candidate.topic for candidate in candidates)
 
 
 def latest(filters: Filters, kinds: Collection[Kind] = LATEST) -> list[Candidate]:

@@ -38,7 +38,7 @@ _SENTENCES = f"""(
     SELECT coalesce(string_agg(
         int8send(fact_id) || int2send((array_position(%(kinds)s::text[], kind::text) - 1)::int2)
         || CASE topic WHEN '' THEN decode(repeat('00', {TOPIC_WIDTH}), 'hex')
-                      ELSE decode(topic, 'base64') END, ''), '')
+                      ELSE topic END, ''), '')
     FROM memory_classification WHERE fact_id = ANY(passage.fact_ids))"""
 
 _OWN_VECTORS = "retrieval_vector WHERE tenant_id = %(tenant)s AND space = %(space)s"

@@ -22,7 +22,7 @@ from memory.export import file_format
 from memory.export.file_format import Header
 from memory.models import Episode, Ledger
 from memory.models.base import Record, Version
-from memory.tables import Table, links_of
+from memory.tables import Table, binary_columns, links_of
 from memoryproject.operations.framework.permissions import require_owner
 
 ROWS_PER_PAGE = 2000
@@ -111,6 +111,9 @@ def _page(table: Table, tenant_id: int, known_at: datetime, after: int) -> list[
     if issubclass(table, Version):
         closed = "CASE WHEN known_to <= %(known_at)s THEN known_to END"
         value = f"({value}) || jsonb_build_object('known_to', {closed})"
+    for column in binary_columns(table):
+        encoded = f"replace(encode({column}, 'base64'), chr(10), '')"
+        value = f"({value}) || jsonb_build_object('{column}', {encoded})"
     size = "octet_length(content)" if table is Episode else "0"
     with tenant_scope(tenant_id), connection.cursor() as cursor:
         cursor.execute(

@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+from base64 import b64decode
 from datetime import UTC, datetime, timedelta
 
 import httpx2
@@ -12,9 +13,11 @@ from accounts.errors import Conflict, Forbidden, Invalid, Unauthenticated
 from accounts.models import Membership, Plan, Seat, Tenant, User
 from accounts.tenants import owner_of, principal_of
 from extraction import segmentation
+from memory import topics
 from memory.clock import last_stamp
 from memory.erasure.table_policy import exported as exported_tables
 from memory.export.file_format import verified_header
+from memory.models import Classification
 from memoryproject.operations.erasure import export as exporting
 from memoryproject.operations.erasure.restore_export import restore_export
 from memoryproject.operations.jobs.reprocess import reprocess
@@ -269,3 +272,14 @@ def test_an_old_exports_list_comes_back_without_its_conflicts(owner, tmp_path, m
     copy.catch_up()
     assert copy.call("list_proposals")["result"] == []
     assert {item["status"] for item in copy.recall("Acme")} == {"current"}
+
+
+def test_a_topic_is_exported_in_base64_and_restored_to_the_byte(owner, outsider):
+    owner.remember("I live in Lyon.")
+    file = exported(owner)
+    row = first_row(map(json.loads, file.getvalue().splitlines()), "memory.classification")
+    topic = b64decode(row["topic"], validate=True)
+    assert len(topic) == topics.WIDTH
+    for caller in (owner, restore(outsider, file)[0]):
+        with caller.scope():
+            assert Classification.objects.get().topic == topic

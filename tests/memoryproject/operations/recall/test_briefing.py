@@ -1,7 +1,6 @@
 """Briefings, the rules that a task touches, and plans that pass, with the real tagger."""
 
 import json
-from base64 import b64encode
 from datetime import datetime
 
 import numpy as np
@@ -170,7 +169,7 @@ def test_hundreds_of_rules_leave_room_for_the_last_session():
     now = datetime.fromisoformat(NOW)
 
     def said(pk, text, kind, thread):
-        topic = b64encode(np.random.default_rng(pk).bytes(topics.WIDTH)).decode()
+        topic = np.random.default_rng(pk).bytes(topics.WIDTH)
         return Candidate(pk, text, kind, 1.0, topic, now, "user", "", Trust.AGENT, "t", thread, pk)
 
     rules = [said(pk, PNPM, "rule", 1) for pk in range(300)]
