@@ -1,20 +1,19 @@
 """Whether a table's cost follows its rows: `python -m benchmarks.tables`.
 
-Imports, shows and erases a list of orders at each size, on a scratch MEMORY_DATA_DIR. Times are the
+Imports, shows and erases a list of orders at each size, in a throwaway store. Times are the
 processor's, parser and database included. It fails if a row costs twice as much in the largest.
 """
 
 import argparse
 import io
-import os
 import resource
-import secrets
 import time
 from collections.abc import Callable
 from random import Random
 
-import django
 import psutil
+
+from benchmarks.updates.tenants import new_owner, throwaway_store
 
 CUSTOMERS = ("Acme", "Birch", "Corvid", "Delta", "Elm", "Fjord", "Garnet", "Halden")
 PRODUCTS = ("Kiln", "Glaze", "Clay", "Wheel", "Brush", "Sponge")
@@ -35,14 +34,12 @@ def orders(rows: int, *, numbered: bool) -> bytes:
 def measure(table: bytes) -> dict[str, float]:
     from django.db import connection
 
-    from accounts.tenants import principal_of
-    from memoryproject.management.base import owner
     from memoryproject.operations.browse.overview import overview
     from memoryproject.operations.imports.uploads import import_upload
     from memoryproject.operations.jobs import runner
     from memoryproject.toolsets.native import OPERATIONS
 
-    actor = principal_of(owner(f"table-{secrets.token_hex(4)}", create=True))
+    actor = new_owner()
     database = psutil.Process(connection.connection.info.backend_pid)
 
     def seconds(step: Callable[[], object]) -> float:
@@ -76,15 +73,14 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[500, 5000])
     parser.add_argument("--numbered", action="store_true", help="Lead with an order's number.")
     options = parser.parse_args()
-    os.environ["DJANGO_SETTINGS_MODULE"] = "memoryproject.settings"
-    django.setup()
-    measure(orders(20, numbered=options.numbered))  # This loads the models.
-    print("| Rows | Import (s) | Show (s) | Erase (s) |\n| ---: | ---: | ---: | ---: |")
-    per_row = []
-    for rows in sorted(options.rows):
-        times = measure(orders(rows, numbered=options.numbered))
-        per_row.append({step: spent / rows for step, spent in times.items()})
-        print(f"| {rows:,} | " + " | ".join(f"{spent:.2f}" for spent in times.values()) + " |")
+    with throwaway_store():
+        measure(orders(20, numbered=options.numbered))  # This loads the models.
+        print("| Rows | Import (s) | Show (s) | Erase (s) |\n| ---: | ---: | ---: | ---: |")
+        per_row = []
+        for rows in sorted(options.rows):
+            times = measure(orders(rows, numbered=options.numbered))
+            per_row.append({step: spent / rows for step, spent in times.items()})
+            print(f"| {rows:,} | " + " | ".join(f"{spent:.2f}" for spent in times.values()) + " |")
     ratios = {step: per_row[-1][step] / per_row[0][step] for step in per_row[0]}
     print("| Ratio for a row | " + " | ".join(f"{ratio:.2f}" for ratio in ratios.values()) + " |")
     if slow := [step for step, ratio in ratios.items() if ratio > WORST_RATIO]:
