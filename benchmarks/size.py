@@ -1,9 +1,11 @@
 """What storing chat costs on disk, by table and by index."""
 
+import sys
 from collections import Counter
 
 import psycopg
 
+from benchmarks.harness import processes
 from benchmarks.harness.corpora import Corpus
 from benchmarks.harness.report import note
 from benchmarks.harness.server import Tenant, running
@@ -15,6 +17,12 @@ _SIZES = """
            CASE relkind WHEN 'i' THEN relname ELSE '' END, pg_table_size(oid)
     FROM pg_class LEFT JOIN pg_index ON indexrelid = oid
     WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'i')
+"""
+_PRUNE = """
+import datetime, django
+django.setup()
+from memoryproject.operations.jobs import jobs
+jobs.prune(kept=datetime.timedelta(0))
 """
 SMALLEST_SHOWN = 0.1  # bytes for each byte of chat
 
@@ -34,7 +42,8 @@ def size(corpora: list[Corpus]) -> str:
                 tenant.load(corpus.turns)
             imported = sizes(database) - empty
             # What the sweep and autovacuum do by themselves, a day later.
-            database.execute("DELETE FROM memoryproject_job WHERE state = 'done'")
+            settings = {"DJANGO_SETTINGS_MODULE": "memoryproject.settings"}
+            processes.run([sys.executable, "-c", _PRUNE], server.env | settings)
             database.execute("VACUUM")
             settled = sizes(database) - empty
     return (

@@ -26,6 +26,7 @@ MAX_ATTEMPTS = 5
 ENOUGH_TASKS = 8
 DONE_KEPT = timedelta(days=1)
 PRUNE_SECONDS = 3600
+FEW_JOBS, ROOM_FOR_FEW = 2000, 2**20  # rows, and bytes
 HOLDER = uuid.uuid4()  # This process, and the workers that it forks.
 
 _notify: Callable[[int], None] | None = None
@@ -188,11 +189,26 @@ def revive(jobs: QuerySet[Job], *, attempts: int = MAX_ATTEMPTS) -> int:
 
 
 def prune_now_and_then() -> None:
-    """Removes the jobs that were done a while ago. One that failed stays until it is retried."""
     global _next_pruning
     if time.monotonic() >= _next_pruning:
         _next_pruning = time.monotonic() + PRUNE_SECONDS
-        Job.objects.filter(state=Job.State.DONE, finished_at__lt=Now() - DONE_KEPT).delete()
+        prune()
+
+
+def prune(kept: timedelta = DONE_KEPT) -> None:
+    """Removes the jobs that were done a while ago. One that failed stays until it is retried."""
+    Job.objects.filter(state=Job.State.DONE, finished_at__lt=Now() - kept).delete()
+    # An index never shrinks, so an import's jobs would keep their room for ever. Rewriting the
+    # table holds up writers, but only for as long as it takes to copy the few that are left.
+    if _room() > ROOM_FOR_FEW and Job.objects.count() < FEW_JOBS:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM (FULL, SKIP_LOCKED) memoryproject_job")
+
+
+def _room() -> int:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_total_relation_size('memoryproject_job')")
+        return int(cursor.fetchone()[0])
 
 
 def _rows(batch: Collection[Job]) -> QuerySet[Job]:

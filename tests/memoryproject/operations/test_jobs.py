@@ -6,6 +6,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.db.models.functions import Now
 from django.test import override_settings
+from django.utils import timezone
 from django_q.models import OrmQ
 
 from memory import erasure
@@ -209,6 +210,23 @@ def test_a_job_that_meets_an_erasure_waits_for_it_and_does_not_fail(owner, monke
         owner.call("erase", episode_id=episode_id, confirmed=True)
     assert (len(batch), attempts[0].result()) == (1, None)
     assert (vector_count(owner), owner.contents("Lisbon Porto")) == (1, ["I live in Porto."])
+
+
+def test_the_room_that_an_imports_jobs_took_is_given_back(owner, monkeypatch):
+    owner.ingest("The shed is green.")
+    waiting = unfinished(owner)
+    monkeypatch.setattr(jobs, "FEW_JOBS", Job.objects.count() + 1000)  # Other tests have left some.
+    own = {"tenant_id": waiting[0].tenant_id, "episode_id": waiting[0].episode_id}
+    done = {"state": Job.State.DONE, "finished_at": timezone.now() - 2 * jobs.DONE_KEPT}
+    Job.objects.bulk_create(Job(items=[0] * 128, **own, **done) for _ in range(1200))
+    taken = jobs._room()
+
+    def has_shrunk():  # It is put off while anyone else is using the table.
+        jobs.prune()
+        return jobs._room() < taken - 2**20
+
+    eventually(has_shrunk, seconds=20)
+    assert set(unfinished(owner)) == set(waiting)
 
 
 def test_jobs_that_were_done_long_ago_are_removed_and_no_others(owner, monkeypatch):
