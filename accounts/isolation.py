@@ -91,6 +91,22 @@ class SameTenant(_Statement):
         return path, args, options | {"field": self.field}
 
 
+class TenantKey(_Statement):
+    """Makes the index that links point at the primary key, in place of a second one on id alone.
+
+    Every query names its tenant, if only through the policy, so the one index serves for both.
+    Name it as `SameTenant` names that index, which is then taken over and not built again.
+    """
+
+    def create_sql(self, model: Any, schema_editor: BaseDatabaseSchemaEditor | None) -> Any:
+        table = model._meta.db_table
+        return (
+            f"CREATE UNIQUE INDEX IF NOT EXISTS {self.name} ON {table} (tenant_id, id); "
+            f"ALTER TABLE {table} DROP CONSTRAINT {table}_pkey, "
+            f"ADD PRIMARY KEY USING INDEX {self.name}"
+        )
+
+
 @receiver(class_prepared)
 def _isolate(sender: type[models.Model], **_: Any) -> None:
     if not issubclass(sender, TenantRow):

@@ -6,9 +6,10 @@ from typing import Literal
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from accounts.isolation import Link
+from accounts.isolation import Link, TenantKey
 from accounts.principal import Trust
-from memory.models.base import Record, Version, one_at_a_time
+from memory.models import guards
+from memory.models.base import Record, Version
 from memory.models.episodes import Episode
 
 Status = Literal["current", "past", "upcoming", "conflicting"]
@@ -41,7 +42,10 @@ class Fact(Record):
     is_listed = models.BooleanField(default=False)
 
     class Meta(Record.Meta):
-        constraints = [models.UniqueConstraint(fields=["tenant", "public_id"], name="fact_by_id")]
+        constraints = [
+            TenantKey(name="memory_fact_tenant_id"),
+            models.UniqueConstraint(fields=["tenant", "public_id"], name="fact_by_id"),
+        ]
         indexes = [models.Index(fields=["tenant", "known_from", "id"], name="fact_by_age")]
 
 
@@ -94,10 +98,13 @@ class FactVersion(Version):
     archived = models.BooleanField(default=False, db_default=False)
 
     class Meta(Version.Meta):
+        triggers = [*Version.Meta.triggers, guards.ONE_VERSION_OF_A_FACT]
         constraints = [
-            one_at_a_time("one_version_of_a_fact", "fact"),
             models.CheckConstraint(
                 condition=models.Q(valid_to__gte=models.F("valid_from")), name="fact_valid_forwards"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(known_to__gte=models.F("known_from")), name="fact_known_forwards"
             ),
         ]
         indexes = [

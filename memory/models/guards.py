@@ -102,6 +102,24 @@ CLOSE_ONCE = _before(
     """,
 )
 
+# An exclusion constraint would need an index as large as the table. A look is enough, since the
+# clock lets in one writer at a time.
+ONE_VERSION_OF_A_FACT = pgtrigger.Trigger(
+    name="one_version",
+    when=pgtrigger.After,
+    operation=pgtrigger.Insert | pgtrigger.UpdateOf("fact_id"),
+    func=" ".join(
+        f"""
+        IF EXISTS (
+            SELECT FROM memory_factversion other
+            WHERE other.fact_id = NEW.fact_id AND other.id <> NEW.id
+              AND tstzrange(NEW.known_from, NEW.known_to) && tstzrange(known_from, known_to)
+        ) THEN {_refuse("a fact has one version at a time")} END IF;
+        RETURN NULL;
+        """.split()
+    ),
+)
+
 RESTORE_INTO_EMPTY = _before(
     "restore_into_empty",
     pgtrigger.Insert,

@@ -79,3 +79,13 @@ def test_a_migration_can_see_every_tenant_and_leaves_the_guard_up(owner, outside
         rows(*restore.sql)
     assert {owner.principal.tenant_id, outsider.principal.tenant_id} <= seen
     assert rows("SELECT count(*) FROM memory_episode") == [(0,)]
+
+
+@pytest.mark.parametrize("table", ["memory_fact", "memory_mention", "retrieval_passage"])
+def test_a_large_table_has_one_index_for_its_ids_and_its_links(database, table):
+    on_ids = rows(
+        "SELECT indisprimary, indnatts FROM pg_index WHERE indrelid = %s::regclass"
+        " AND pg_get_indexdef(indexrelid) ~ '\\((tenant_id, )?id\\)'",
+        table,
+    )
+    assert on_ids == [(True, 2)]

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 from django.apps import apps
-from django.db import IntegrityError, connection
+from django.db import IntegrityError, connection, transaction
 
 from memory.clock import last_stamp, writing
 from memory.models import Ledger, Source
@@ -95,7 +95,15 @@ def test_stamps_cannot_be_forged(refuses):
 
 
 def test_versions_cannot_overlap(refuses):
-    refuses(copy_of_open_version(), "one_version_of_a_fact")
+    refuses(copy_of_open_version(), "one version at a time")
+
+
+def test_a_version_cannot_be_moved_onto_another_even_by_an_erasure(owner):
+    owner.ingest("The ferry runs hourly. The kiln is hot.")
+    with writing(owner.principal) as write:
+        allow("erasure", write)
+        with pytest.raises(IntegrityError, match="one version"), transaction.atomic():
+            run("UPDATE memory_factversion SET fact_id = (SELECT min(id) FROM memory_fact)")
 
 
 def test_validity_cannot_run_backwards(refuses):

@@ -158,9 +158,9 @@ def _named(actor: Principal, turns: list[Draft]) -> list[Draft]:
             turn.source_id = ids.public_id(actor.id_key, "memory", said)
         by_key = {source_key(actor, turn): turn for turn in unnamed}
         sources = Source.objects.filter(tenant_id=actor.tenant_id, key__in=by_key)
-        revised = sources.alias(texts=Count("episodes__digest", distinct=True)).filter(texts__gt=1)
+        counted = sources.values_list("key").alias(texts=Count("episodes__digest", distinct=True))
         with tenant_scope(actor.tenant_id):
-            unnamed = [by_key[key] for key in revised.values_list("key", flat=True)]
+            unnamed = [by_key[key] for (key,) in counted.filter(texts__gt=1)]
     return turns
 
 

@@ -283,3 +283,17 @@ def test_a_topic_is_exported_in_base64_and_restored_to_the_byte(owner, outsider)
     for caller in (owner, restore(outsider, file)[0]):
         with caller.scope():
             assert Classification.objects.get().topic == topic
+
+
+@pytest.mark.parametrize("end", ["never", "late", "before it began"])
+def test_an_export_whose_versions_do_not_follow_each_other_is_refused(owner, outsider, end):
+    (fact,) = owner.remember("The ferry runs hourly.")["facts"]
+    owner.call("invalidate", fact_id=fact["fact_id"], reason="new timetable")
+    owner.ingest("The kiln is hot.")
+
+    def move_end(entries):
+        ends = {"never": None, "late": entries[0]["known_at"], "before it began": "2001-01-01Z"}
+        first_row(entries, "memory.factversion")["known_to"] = ends[end]
+
+    with pytest.raises(Invalid, match=r"a row of memory\.factversion"):
+        restore(outsider, resealed(exported(owner), move_end))
