@@ -1,7 +1,6 @@
 """Fetches models and programs into the cache folder, once. Later runs need no network."""
 
 import asyncio
-import fcntl
 import logging
 import os
 import shutil
@@ -14,6 +13,7 @@ from typing import TypeVar
 
 from django.conf import settings
 
+from accounts import file_locks
 from accounts.errors import Unavailable
 from retrieval import damage
 
@@ -112,7 +112,7 @@ def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) ->
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         with (prefix.parent / f"{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            file_locks.take(lock.fileno(), Path(lock.name))
             if not complete.exists():
                 _announce(f"Downloading {', '.join(specs)} from conda-forge.")
                 # Packages embed their own path, so this cannot be built aside and renamed.
@@ -122,6 +122,8 @@ def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) ->
                 asyncio.run((_unpack if data_only else _install)(prefix, specs, staging))
                 shutil.rmtree(staging, ignore_errors=True)
                 complete.touch()
+    except Unavailable:
+        raise
     except Exception as error:  # rattler's errors share no narrower base.
         raise Unavailable(
             f"Could not install {', '.join(specs)} from conda-forge into {prefix}: {error}",

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from accounts import file_locks
 from accounts.errors import Misconfigured, Unavailable
 
 SUPERUSER = "postgres"
@@ -95,10 +96,11 @@ class Folder:
 
     def lock(self, name: str, mode: int = fcntl.LOCK_EX) -> IO[bytes]:
         """Held until the file is closed or the process ends, however it ends."""
-        descriptor = os.open(self.path / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        path = self.path / f"{name}.lock"
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
         file = os.fdopen(descriptor, "rb")
         try:
-            fcntl.flock(file, mode)
+            file_locks.take(descriptor, path, mode)
         except BaseException:
             file.close()
             raise

@@ -13,8 +13,9 @@ import psutil
 from memoryproject.datafolder.folder import PORT, Folder
 
 LINGER_SECONDS = 2.0  # Commands that follow one another then share one start.
-GIVE_UP_SECONDS = 8.0
 POLL_SECONDS = 0.4
+# Looks and not seconds: time that this process spent suspended says nothing of the server.
+MAX_LOOKS_IN_VAIN = 20
 TUNING = {
     "listen_addresses": "",
     "port": PORT,
@@ -37,15 +38,16 @@ TUNING = {
 
 def watch(folder: Folder, programs: Path, own_lock: int) -> None:
     server = _adopt(folder)
-    last_wanted = last_alive = time.monotonic()
-    while folder.cluster.exists() and time.monotonic() - last_alive < GIVE_UP_SECONDS:
+    last_wanted, in_vain = time.monotonic(), 0
+    while folder.cluster.exists() and in_vain < MAX_LOOKS_IN_VAIN:
+        in_vain += 1
         if server is None or not _is_alive(server):
             server = _adopt(folder) or _start(folder, programs)
         elif _has_lost_its_socket(folder, server):
             _stop(server)  # It makes a socket only as it starts.
-            last_alive = time.monotonic()
+            in_vain = 0
         elif time.time() - server.create_time() > 2:
-            last_alive = time.monotonic()
+            in_vain = 0
         time.sleep(POLL_SECONDS)
         with suppress(FileNotFoundError):
             if (nobody := folder.try_lock("clients")) is None:

@@ -1,14 +1,21 @@
 """What happens to a laptop's files and processes while memory is in use."""
 
+import fcntl
 import shutil
+import subprocess
+import time
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from django.conf import settings
 from django.test import override_settings
 
+from accounts import file_locks
+from accounts.errors import Unavailable
 from extraction.claims.syntax import parsing
 from memoryproject.datafolder.folder import Folder
-from memoryproject.server import postgres
+from memoryproject.server import postgres, watcher
 from retrieval import downloads, embedders
 from retrieval.lazy_model import LazyModel, ModelUnavailable
 
@@ -30,6 +37,47 @@ def test_a_deleted_cache_is_installed_again_though_the_server_runs(database, tmp
     with override_settings(CACHE_DIR=tmp_path):
         postgres.attach(folder)
     assert (tmp_path / f"postgresql-{postgres.MAJOR}").is_dir()
+
+
+def test_a_process_suspended_while_it_starts_the_server_holds_up_no_other_for_ever(
+    database, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(file_locks, "WAIT_SECONDS", 0.1)
+    folder = Folder(tmp_path)
+    with folder.lock("start"), pytest.raises(Unavailable, match=r"held .*start\.lock"):
+        postgres.attach(folder)
+    postgres.detach(folder)
+
+
+def test_a_suspended_download_holds_up_no_other_for_ever(tmp_path, monkeypatch):
+    monkeypatch.setattr(file_locks, "WAIT_SECONDS", 0.1)
+    with (
+        Folder(tmp_path).lock("zstd"),
+        override_settings(CACHE_DIR=tmp_path),
+        pytest.raises(Unavailable, match=r"^Another process has held .*zstd\.lock"),
+    ):
+        downloads.conda_prefix("zstd", ["zstd"])
+
+
+def test_a_watcher_that_was_suspended_leaves_its_server_running(tmp_path, monkeypatch):
+    folder, naps = Folder(tmp_path), []
+    folder.cluster.mkdir()
+
+    def sleep_for_an_hour(seconds):
+        naps.append(server.poll())
+        if len(naps) == 3:
+            folder.cluster.rmdir()
+
+    def now():
+        return time.time() + 3600 * len(naps)
+
+    clock = SimpleNamespace(sleep=sleep_for_an_hour, time=now, monotonic=now)
+    monkeypatch.setattr(watcher, "time", clock)
+    monkeypatch.setattr(watcher, "_adopt", lambda _: psutil.Process(server.pid))
+    monkeypatch.setattr(watcher, "_stop", lambda _: server.kill())
+    with subprocess.Popen(["sleep", "60"]) as server, folder.lock("clients", fcntl.LOCK_SH):
+        watcher.watch(folder, tmp_path, own_lock=-1)
+    assert naps == [None, None, None]
 
 
 @pytest.mark.parametrize("name", ["model_quantized.onnx", "tokenizer.json"])
