@@ -12,7 +12,7 @@ from typing import Any
 
 import psycopg
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import Error, OperationalError, connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from psycopg import errors
 
@@ -93,6 +93,29 @@ def unhurried() -> Iterator[None]:
 def as_timeout(error: BaseException) -> Unavailable | None:
     told = _TOLD.get(type(error.__cause__ or error))
     return Unavailable(told) if told else None
+
+
+def is_lock_wait(error: BaseException | None) -> bool:
+    return isinstance(error and (error.__cause__ or error), errors.LockNotAvailable)
+
+
+def end_stuck_transactions() -> None:
+    """Call after waiting for a lock in vain.
+
+    No timeout reaches a backend that is sending a large result to a suspended process.
+    """
+    if connection.in_atomic_block:
+        return
+    with suppress(Error), connection.cursor() as cursor:
+        cursor.execute(
+            """
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE usename = current_user AND datname = current_database()
+              AND wait_event = 'ClientWrite' AND query_start < now() - make_interval(secs => %s)
+              AND pid IN (SELECT pid FROM pg_locks WHERE locktype IN ('transactionid', 'advisory'))
+            """,
+            [settings.DATABASE_TIMEOUT_SECONDS],
+        )
 
 
 def install(connection: BaseDatabaseWrapper, **_: object) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,7 +12,9 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django_q.models import Task
 
+from accounts.errors import Unavailable
 from accounts.members import tidying
+from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.operations.jobs import jobs, runner
 from memoryproject.operations.lifecycle import schedules
 from memoryproject.server import store
@@ -23,6 +26,14 @@ _last_served: dict[int, float] = {}
 _rounds: dict[int, deque[int]] = defaultdict(deque)  # by tenant, the memories yet to have a turn
 
 
+@contextmanager
+def _until_an_outage() -> Iterator[None]:
+    """That is no failure of the task's: one line is logged, and the next sweep takes it up."""
+    with suppress(Unavailable), translate_errors():
+        yield
+
+
+@_until_an_outage()
 def work() -> None:
     """One batch for the tenant that has waited longest, whoever's write it was that woke us.
 
@@ -48,6 +59,7 @@ def _in_turn(root_id: int) -> Iterator[int]:
         yield waiting.popleft()
 
 
+@_until_an_outage()
 def sweep() -> None:
     """Picks up the jobs that nobody was told of, or whose worker died."""
     runner.refund_interrupted()

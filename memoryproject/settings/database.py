@@ -24,6 +24,8 @@ def _address() -> dict[str, Any]:
     return address
 
 
+# Without these, an answer from a server that has vanished is awaited for two hours.
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 _options = _address()
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
@@ -33,7 +35,7 @@ DATABASES: dict[str, dict[str, Any]] = {
         "PASSWORD": _options.pop("password", ""),
         "HOST": _options.pop("host", ""),
         "PORT": _options.pop("port", ""),
-        "OPTIONS": {"connect_timeout": 5} | _options,
+        "OPTIONS": {"connect_timeout": 5} | _KEEPALIVES | _options,
         "CONN_MAX_AGE": 600,
         "CONN_HEALTH_CHECKS": True,
         "DISABLE_SERVER_SIDE_CURSORS": True,  # They do not pass through PgBouncer.

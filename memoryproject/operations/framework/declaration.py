@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import create_model
 
+from accounts import timeouts
 from accounts.end_users import acting_for
 from accounts.errors import Failure
 from accounts.principal import Principal
@@ -86,6 +87,8 @@ def perform(name: str, caller: Principal, run: Callable[[], Answer], *, writes: 
             answer = run()
     except Failure as failure:
         tracing.note(caller.root_id, name, failure.kind, began)
+        if timeouts.is_lock_wait(failure.__cause__):
+            timeouts.end_stuck_transactions()
         raise
     tracing.note(caller.root_id, name, "success", began, answer.get("result"))
     return answer

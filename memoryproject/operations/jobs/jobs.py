@@ -139,6 +139,13 @@ def take(jobs: QuerySet[Job], *, counts: bool = True) -> list[Job]:
 
 
 @transaction.atomic
+def await_release(jobs: QuerySet[Job]) -> None:
+    """For jobs that `take` had to skip. It locks one row only, and so cannot deadlock."""
+    first = jobs.order_by("pk").values("pk")[:1]
+    Job.objects.filter(pk__in=first).select_for_update().first()
+
+
+@transaction.atomic
 def reserve(jobs: QuerySet[Job]) -> None:
     """Keeps workers away for a while from jobs that the caller is about to do."""
     free = jobs.select_for_update(skip_locked=True).values("pk")

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
-from psycopg.errors import LockNotAvailable, QueryCanceled
+from psycopg.errors import QueryCanceled
 
+from accounts import timeouts
 from accounts.errors import Failure
 from accounts.models import Tenant
 from accounts.principal import Principal
@@ -120,7 +121,9 @@ def run_now(tenant_id: int, of_one_kind: QuerySet[Job]) -> list[str]:
     while of_one_kind.exists():
         # Callers who hurry the same episode along must not use up its attempts.
         batch = jobs.take(of_one_kind, counts=False)
-        if batch and (failure := _attempt(tenant_id, batch, counted=False)):
+        if not batch:
+            jobs.await_release(of_one_kind)
+        elif failure := _attempt(tenant_id, batch, counted=False):
             return [str(failure)]
     return []
 
@@ -144,8 +147,11 @@ def _attempt(tenant_id: int, batch: list[Job], *, counted: bool = True) -> Failu
         jobs.put_back(batch, error=str(failure), delay=RETRY_SECONDS, refund=counted)
         return failure
     except Exception as error:  # The job is tried again, and in the end is marked as failed.
-        if isinstance(error.__cause__, LockNotAvailable):
+        if timeouts.is_lock_wait(error):
             jobs.put_back(batch, error="", delay=BUSY_SECONDS, refund=counted)
+            if not counted:
+                raise  # The caller can try again, and must not settle for less.
+            timeouts.end_stuck_transactions()
             return as_failure(error)
         # A statement that runs out of time may do so every time, so that does cost an attempt.
         if is_outage(error) and not isinstance(error.__cause__, QueryCanceled):

@@ -19,6 +19,7 @@ from accounts.errors import Unavailable
 from benchmarks.harness.server import mcp_headers, tool_call
 from memory import erasure
 from memory.clock import writing
+from memoryproject import tasks
 from memoryproject.datafolder.folder import DATABASE, Folder
 from memoryproject.mcp.route import with_mcp
 from memoryproject.operations.framework.errors import translate_errors
@@ -96,6 +97,57 @@ def test_a_wait_for_a_lock_ends_and_costs_a_job_no_attempt(owner, monkeypatch):
             owner.ingest("The kiln is cold.")
         runner.work(tenant_id)
     assert [(job.kind, job.attempts) for job in jobs.waiting(tenant_id)] == [("extract", 0)]
+
+
+def test_a_retry_that_meets_a_lock_is_refused_and_not_stored_again(owner, monkeypatch):
+    first = owner.ingest("The kiln is hot.")
+    owner.ingest("The glaze is blue.")
+    monkeypatch.setattr(timeouts, "LOCK_TIMEOUT", 0.001)
+    # Only reading what came between needs this table, so a copy could be stored.
+    with locked("memory_classification", "SHARE"), pytest.raises(Unavailable, match="held this"):
+        owner.ingest("The kiln is hot.")
+    assert owner.ingest("The kiln is hot.") == first
+
+
+def test_a_caller_does_not_wait_for_ever_for_a_job_that_another_is_storing(owner, monkeypatch):
+    episode_id = owner.ingest("The kiln is hot.")
+    monkeypatch.setattr(timeouts, "LOCK_TIMEOUT", 0.001)
+    with psycopg.connect(**Folder(settings.DATA_DIR).address(dbname=DATABASE)) as other:
+        other.execute("SET idle_in_transaction_session_timeout = '20s'")
+        rows = "SELECT FROM memoryproject_job WHERE tenant_id = %s FOR UPDATE"
+        other.execute(rows, [owner.principal.tenant_id])
+        with pytest.raises(Unavailable, match="held this memory"):
+            owner.call("extract", episode_id=episode_id)
+
+
+def test_a_writer_that_is_suspended_while_it_is_sent_a_large_result_is_ended(owner):
+    owner.ingest("The kiln is hot.")
+    tenant_id = owner.principal.tenant_id
+    with closing(psycopg.connect(**connection.get_connection_params())) as suspended:
+        suspended.pgconn.send_query(
+            f"BEGIN; SET LOCAL memory.tenant = {tenant_id}; SET LOCAL statement_timeout = '1s';"
+            " SELECT FROM memory_clock FOR UPDATE; SELECT repeat('x', 10000000)".encode()
+        )
+        state = f"SELECT wait_event FROM pg_stat_activity WHERE pid = {suspended.info.backend_pid}"
+        eventually(lambda: one(state) == "ClientWrite")
+
+        def gets_through():
+            with suppress(Unavailable), override_settings(DATABASE_TIMEOUT_SECONDS=1):
+                return owner.ingest("The kiln is cold.", source_id="later")
+            return None
+
+        assert not gets_through()
+        eventually(gets_through, seconds=20)
+
+
+def test_an_outage_ends_a_workers_task_with_one_line_in_the_log(owner, monkeypatch, caplog):
+    def cut_off():
+        one("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    monkeypatch.setattr(runner, "refund_interrupted", cut_off)
+    with closing(connection):
+        tasks.sweep()
+    assert [(record.levelname, record.exc_info) for record in caplog.records] == [("WARNING", None)]
 
 
 def test_a_statement_that_never_ends_is_stopped(owner):
