@@ -49,18 +49,22 @@ def main() -> None:
             _commit_lazily(site)
         record, struck = run.strike(site, tenants, plan)
         loaded, jobs_by_then = time.monotonic(), run.jobs(site)
-        jobs = run.drain(site, plan)
+        jobs = run.drain(site, plan.seconds)
         drained = time.monotonic()
+        with site.as_superuser() as connection:
+            judgements = connection.execute("SELECT FROM memory_judgement").rowcount
         breaches = checks.breaches(site, tenants, record)
         checked = time.monotonic()
-    if record.writes < plan.writes or struck.total() < plan.faults:
+    if struck.total() < plan.faults:
         breaches["too slow"] = [f"The plan was not carried out in {plan.seconds} s."]
     report = {
         "plan": asdict(plan),
         "writes": record.writes,
         "snapshots": len(record.sights),
         "erasures": len(record.erased),
+        "judgements": judgements,
         "faults": struck,
+        "calls repeated": dict(site.balancer.setbacks.most_common()),
         "jobs": {"when the load ended": jobs_by_then, "in the end": jobs},
         "seconds": {
             "load": round(loaded - began),

@@ -1,15 +1,26 @@
 """Compares what the clients were told with what is there now. Each check lists its breaches."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from benchmarks.faults.clients import MARKER, Beliefs, Record, Reply, Tenant, Unanswered
+from benchmarks.faults import run
+from benchmarks.faults.clients import (
+    MARKER,
+    TIMEOUT_SECONDS,
+    Beliefs,
+    Record,
+    Reply,
+    Tenant,
+    Unanswered,
+)
 from benchmarks.faults.deployment import Deployment
 
 ASKED_ONE_IN = 10  # episodes is also looked for as a client would
 ASKERS = 6
+UNEXPECTED = re.compile("Unexpected failure|Internal Server Error|Exception in ASGI|Failed '")
 
 
 def breaches(site: Deployment, tenants: list[Tenant], record: Record) -> dict[str, list[str]]:
@@ -20,6 +31,7 @@ def breaches(site: Deployment, tenants: list[Tenant], record: Record) -> dict[st
         "unerased": _unerased(site, record),
         "unfinished": _unfinished(site),
         "changed": _ask_each(_change, record.sights),
+        "unjudged": _unjudged(site),
         "errors": record.errors + site.troubles + _unexpected(site),
     }
     return {name: cases for name, cases in found.items() if cases}
@@ -98,33 +110,54 @@ def _leaked(tenants: list[Tenant], record: Record) -> list[str]:
 
 
 def _unerased(site: Deployment, record: Record) -> list[str]:
-    texts = "SELECT content FROM memory_episode UNION ALL SELECT text FROM memory_fact"
-    stored = {found[0] for (text,) in _rows(site, texts) for found in MARKER.finditer(text)}
-    return sorted(stored.intersection(record.erased))
+    """In any column of any table."""
+    tables = _rows(site, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    return [
+        f"{marker} in {table}"
+        for (table,) in tables
+        for (text,) in _rows(site, f"SELECT lower(string_agg(each::text, ' ')) FROM {table} each")
+        for marker in {found[0] for found in MARKER.finditer(text or "")} & {*record.erased}
+    ]
 
 
 def _unexpected(site: Deployment) -> list[str]:
     """A job that is tried again hides its error from clients, but not from the log."""
     logs = [path.read_text(errors="replace") for path in site.path.glob("w*.log")]
-    return [
-        line[:2000] for log in logs for line in log.splitlines() if "Unexpected failure" in line
-    ]
+    return [line[-2000:] for log in logs for line in log.splitlines() if UNEXPECTED.search(line)]
 
 
 def _unfinished(site: Deployment) -> list[str]:
-    """A job that has failed is visible, so its episode is excused."""
     undone = """
-        WITH excused AS (SELECT episode_id FROM memoryproject_job WHERE state = 'failed')
-        SELECT 'job ' || id FROM memoryproject_job WHERE state = 'waiting'
+        SELECT concat_ws(' ', state, kind, 'job', id, error) FROM memoryproject_job
+        WHERE state <> 'done'
         UNION ALL SELECT 'no vector for passage ' || id FROM retrieval_passage
         WHERE NOT EXISTS (SELECT FROM retrieval_vector WHERE passage_id = id)
-          AND episode_id NOT IN (TABLE excused)
+        UNION ALL SELECT 'no kind for ' || public_id FROM memory_fact fact
+        WHERE NOT EXISTS (SELECT FROM memory_classification WHERE fact_id = fact.id)
         UNION ALL SELECT 'no claim for ' || episode.public_id FROM memory_episode episode
         JOIN memory_fact fact ON fact.episode_id = episode.id
         WHERE claims <> '[]' AND NOT EXISTS (SELECT FROM memory_claim WHERE fact_id = fact.id)
-          AND episode.id NOT IN (TABLE excused)
     """
     return [row for (row,) in _rows(site, undone)]
+
+
+def _unjudged(site: Deployment) -> list[str]:
+    """Has every move judged again, in peace. A judgement that is made only now had been lost."""
+    judgements = "SELECT earlier_id, later_id FROM memory_judgement"
+    before = set(_rows(site, judgements))
+    again = """
+        INSERT INTO memoryproject_job (tenant_id, episode_id, kind, items, state, attempts, error)
+        SELECT tenant_id, episode_id, 'judge', ARRAY[id], 'waiting', 0, '' FROM memory_fact
+        WHERE text LIKE 'My new flat%'
+          AND id IN (SELECT fact_id FROM memory_classification WHERE topic <> '')
+        RETURNING id
+    """
+    _rows(site, again)
+    if "waiting" in run.drain(site, TIMEOUT_SECONDS):
+        return ["The moves could not be judged again."]
+    if not (after := set(_rows(site, judgements))):
+        return ["Nothing was judged, so no fault can have touched a judgement."]
+    return [f"facts {earlier} and {later}" for earlier, later in after - before]
 
 
 def _change(tenant: Tenant, project: str, snapshot: Reply, then: Beliefs) -> str | None:

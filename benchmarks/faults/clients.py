@@ -2,21 +2,24 @@
 
 import http.client
 import json
+import logging
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from random import Random
-from threading import Event, Lock
+from threading import Lock, Semaphore
 from typing import Any
 
 from benchmarks.harness.server import mcp_headers, post, tool_call
 
+logger = logging.getLogger(__name__)
 EMPLOYERS = ["Acme", "Globex", "Initech", "Hooli", "Vandelay", "Umbrella"]
 TOWNS = ["Porto", "Lisbon", "Bruges", "Ghent", "Turin", "Leeds"]
-QUESTION = "Where does Dana work?"
 TIMEOUT_SECONDS = 180
 MARKER = re.compile(r"ref(?P<tenant>\d+)x\d+x\d+")
 
@@ -28,6 +31,29 @@ class Unanswered(Exception):
     pass
 
 
+class Stopped(Exception):
+    pass
+
+
+class Pace:
+    """Writes go in bursts, so that a fault finds several under way though there are few in all."""
+
+    def __init__(self, clients: int) -> None:
+        self._clients, self._turns, self._has_stopped = clients, Semaphore(0), False
+
+    def allow(self, writes: int) -> None:
+        self._turns.release(writes)
+
+    def stop(self) -> None:
+        self._has_stopped = True
+        self.allow(self._clients)
+
+    def wait(self) -> None:
+        self._turns.acquire()
+        if self._has_stopped:
+            raise Stopped
+
+
 class Balancer:
     """Sends each call to the replica with the fewest in hand, alive or not.
 
@@ -37,6 +63,16 @@ class Balancer:
 
     def __init__(self, ports: list[int]) -> None:
         self._calls, self._counting = dict.fromkeys(ports, 0), Lock()
+        self._answering: set[int] = set()
+        self.setbacks: Counter[str] = Counter()  # why calls had to be repeated
+
+    def busy(self) -> list[int]:
+        """The replicas that have calls in hand, and are not still starting."""
+        return [port for port, calls in self._calls.items() if calls and port in self._answering]
+
+    def note(self, setback: str) -> None:
+        with self._counting:
+            self.setbacks[setback] += 1
 
     @contextmanager
     def port(self, chance: Random) -> Iterator[int]:
@@ -45,6 +81,10 @@ class Balancer:
             self._calls[port] += 1
         try:
             yield port
+            self._answering.add(port)
+        except Exception:
+            self._answering.discard(port)
+            raise
         finally:
             with self._counting:
                 self._calls[port] -= 1
@@ -76,18 +116,24 @@ class Tenant:
             try:
                 with self.balancer.port(chance) as port:
                     reply = post(port, path, request, headers, timeout=30).reply
+            except ConnectionRefusedError:
+                reply = {"retryable": True, "error": "The connection was refused."}
+            except TimeoutError:
+                reply = {"retryable": True, "error": "No reply came in time."}
             except (OSError, http.client.HTTPException):
-                reply = {"retryable": True}
+                reply = {"retryable": True, "error": "The connection was cut."}
             if not reply.get("retryable"):
                 return reply
+            self.balancer.note(reply["error"])
             time.sleep(chance.uniform(0.2, 0.8))
         raise Unanswered(f"{tool} had no answer for {TIMEOUT_SECONDS} s")
 
     def beliefs(self, project: str, chance: Random, **snapshot: str) -> tuple[Reply, Beliefs]:
         """A project holds so few facts that one reply has them all."""
         everything = {"budget": 100, "max_tokens": 50_000, "view_mode": "timeline"}
+        query = "Where is my new flat?" if "home" in project else "Where does Dana work?"
         reply = self.call(
-            "assemble_context", chance, query=QUESTION, project=project, **everything, **snapshot
+            "assemble_context", chance, query=query, project=project, **everything, **snapshot
         )
         return reply, {
             item["fact_id"]: (item["status"], item["t_valid"], item.get("t_invalid"))
@@ -108,31 +154,36 @@ class Record:
 
     @property
     def writes(self) -> int:
-        return len(self.episodes) + len(self.invalidations)
+        return len(self.episodes) + len(self.invalidations) + len(self.erased)
+
+    def fail(self, error: str) -> None:
+        logger.error("Breach: %s", error)
+        self.errors.append(error)
 
 
 class Client:
     """A tenant's clients go through the same projects, and so contend for the same slots."""
 
-    def __init__(self, tenant: Tenant, number: int, record: Record, seed: int) -> None:
-        self.tenant, self.number, self.record = tenant, number, record
+    def __init__(self, tenant: Tenant, number: int, record: Record, pace: Pace, seed: int) -> None:
+        self.tenant, self.number, self.record, self.pace = tenant, number, record, pace
         self.chance = Random(f"{seed} {tenant.number} {number}")
         self.network = Random()  # Kept apart, so that retries do not change what is written.
         self.markers = (f"ref{tenant.number}x{number}x{n}" for n in count())
 
-    def run(self, stopping: Event) -> None:
+    def run(self) -> None:
         try:
+            self._ingest(f"I live in Porto ({next(self.markers)}).", project="regrets")
             for project in (f"case{n}" for n in count()):
-                if stopping.is_set():
-                    return
-                for _ in range(3):
-                    self._note()
-                    self._update(project)
-                self._move(project)
-                self._regret()
-                self._look(project)
+                home = f"{project}-home{self.number}"
+                steps = [self._note, partial(self._update, project), partial(self._move, home)]
+                for step in self.chance.sample([*steps, *steps, self._regret], 7):
+                    step()
+                self._look(home)
+                self._invalidate_one_of(self._look(project))
         except Unanswered as error:
-            self.record.errors.append(str(error))
+            self.record.fail(str(error))
+        except Stopped:
+            pass
 
     def _note(self) -> None:
         """Undated and unnamed, so that only its words tell a retry from news."""
@@ -151,13 +202,17 @@ class Client:
     def _move(self, project: str) -> None:
         """In everyday words and with no claim, so that the judging job has pairs to judge."""
         town, marker = self.chance.choice(TOWNS), next(self.markers)
-        self._ingest(f"My new flat is in {town} ({marker}).", project=f"{project}-home")
+        # Without an id, a retry that follows the next move would rightly be taken for news.
+        self._ingest(f"My new flat is in {town} ({marker}).", project=project, source_id=marker)
 
     def _regret(self) -> None:
-        """Erases a note while its jobs are waiting or running."""
-        marker = next(self.markers)
-        stored = self.tenant.call("ingest", self.network, content=f"I now live at {marker}.")
+        """Erases news while it is waiting to be read, embedded or judged, or just as it is."""
+        town, marker = self.chance.choice(TOWNS), next(self.markers)
+        news = {"content": f"I now live in {town} ({marker}).", "source_id": marker}
+        self.pace.wait()
+        stored = self.tenant.call("ingest", self.network, project="regrets", **news)
         if self._succeeded(stored):
+            time.sleep(self.network.uniform(0, 1))
             reply = self.tenant.call(
                 "erase", self.network, episode_id=stored["result"], confirmed=True
             )
@@ -166,20 +221,26 @@ class Client:
                 self.record.erased.append(marker)
 
     def _ingest(self, content: str, **arguments: Any) -> None:
+        self.pace.wait()
         reply = self.tenant.call("ingest", self.network, content=content, **arguments)
         if self._succeeded(reply):
             self.record.episodes.append((self.tenant, reply["result"], content))
 
-    def _look(self, project: str) -> None:
+    def _look(self, project: str) -> Beliefs:
         reply, beliefs = self.tenant.beliefs(project, self.network)
-        should_invalidate = self.chance.random() < 0.3
         if not self._succeeded(reply):
-            return
+            return {}
+        if len(beliefs) < 2:
+            self.record.fail(f"{self.tenant.slug} recalled {len(beliefs)} facts of {project}")
         self.record.sights.append((self.tenant, project, reply["snapshot"], beliefs))
         for found in MARKER.finditer(json.dumps(reply)):
             if int(found["tenant"]) != self.tenant.number:
                 self.record.leaks.append(f"{self.tenant.slug} recalled {found[0]}")
-        if should_invalidate and beliefs:
+        return beliefs
+
+    def _invalidate_one_of(self, beliefs: Beliefs) -> None:
+        if self.chance.random() < 0.5 and beliefs:
+            self.pace.wait()
             fact_id = self.network.choice(sorted(beliefs))
             ending = {"fact_id": fact_id, "reason": "A mistake.", "t_invalid": "2025-06-15"}
             if self._succeeded(self.tenant.call("invalidate", self.network, **ending)):
@@ -187,5 +248,5 @@ class Client:
 
     def _succeeded(self, reply: Reply) -> bool:
         if "error" in reply:
-            self.record.errors.append(f"{reply.get('kind')}: {reply['error']}")
+            self.record.fail(f"{reply.get('kind')}: {reply['error']}")
         return "error" not in reply

@@ -1,5 +1,6 @@
 """What the faults strike: replicas and worker clusters behind PgBouncer, or a laptop's `up`."""
 
+import http.client
 import json
 import os
 import secrets
@@ -10,7 +11,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ import psutil
 import psycopg
 from django.conf import settings
 
+from benchmarks.faults.clients import Balancer
 from benchmarks.faults.embeddings import Endpoint
 from benchmarks.harness import processes
 from benchmarks.harness.server import COMMAND
@@ -49,6 +51,7 @@ class Service:
         self.start()
 
     def start(self) -> None:
+        self.suspended_until = 0.0
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
                 self._command, stdout=log, stderr=log, start_new_session=True, **self._options
@@ -59,9 +62,12 @@ class Service:
             self.kill()  # What it left behind.
             self.start()
 
-    def kill(self) -> None:
+    def send(self, number: int) -> None:
         with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+            os.killpg(self.process.pid, number)
+
+    def kill(self) -> None:
+        self.send(signal.SIGKILL)
         self.process.wait()
 
     def descendants(self) -> list[psutil.Process]:
@@ -86,7 +92,9 @@ class Deployment:
             "EMBEDDINGS_MODEL": "hashed-words",
             "EMBEDDINGS_BASE_URL": endpoint.url,
             "EMBEDDINGS_TIMEOUT_SECS": "2",
+            "WEB_CONCURRENCY": "1",  # So the process that is struck is the one that has the calls.
         }
+        self.balancer = Balancer(self.ports)
         self.longest_suspension = 2.0  # seconds
         self.troubles: list[str] = []  # that a fault saw for itself
         self.webs: list[Service] = []
@@ -119,6 +127,16 @@ class Deployment:
         for service in (*self.webs, *self.workers):
             service.revive()
 
+    def is_ready(self) -> bool:
+        """Whether any replica answers, and has all its models."""
+        for port in self.ports:
+            connection = http.client.HTTPConnection("127.0.0.1", port, timeout=1)
+            with suppress(OSError, http.client.HTTPException), closing(connection):
+                connection.request("GET", "/health/ready")
+                if json.load(connection.getresponse()).get("status") == "success":
+                    return True
+        return False
+
     def command(self, *arguments: str) -> str:
         return processes.run([COMMAND, *arguments], self.env).output
 
@@ -136,6 +154,7 @@ class Laptop(Deployment):
     def __init__(self, path: Path, endpoint: Endpoint) -> None:
         super().__init__(path, endpoint)
         self.cache, self.ports = path / "cache", self.ports[:1]
+        self.balancer = Balancer(self.ports)
         self.env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         self.env |= {"MEMORY_DATA_DIR": str(self.folder.path), "MEMORY_CACHE_DIR": str(self.cache)}
 

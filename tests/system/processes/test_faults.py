@@ -10,7 +10,7 @@ from tests.support.programs import program
 
 pytestmark = pytest.mark.drill
 
-PLAN = run.Plan(tenants=2, clients=6, writes=240, faults=len(FAULTS), seconds=240)
+PLAN = run.Plan(tenants=2, clients=6, faults=len(FAULTS), burst=12, pause=1, seconds=240)
 
 
 @pytest.fixture(scope="module")
@@ -19,14 +19,13 @@ def aftermath():
     with deployed() as site:
         tenants = run.tenants_of(site, PLAN)
         record, struck = run.strike(site, tenants, PLAN)
-        assert record.writes >= PLAN.writes
         assert struck.total() >= PLAN.faults
         # The full run waits minutes for leases and heartbeats to expire. This one cannot.
         for worker in site.workers:
             worker.kill()
         with site.as_superuser() as connection:
             connection.execute("UPDATE memoryproject_job SET due_at = now()")
-        run.drain(site, PLAN)
+        run.drain(site, PLAN.seconds)
         yield site, tenants, record
 
 
@@ -42,7 +41,8 @@ def test_each_check_notices_a_guarantee_that_is_broken(aftermath):
             connection.execute(statement)
     record.erased.append(MARKER.search(record.episodes[-1][2])[0])
     found = checks.breaches(site, tenants, record)
-    assert set(found) == {"lost", "doubled", "leaked", "unerased", "unfinished", "changed"}
+    checked = {"lost", "doubled", "leaked", "unerased", "unfinished", "changed", "unjudged"}
+    assert set(found) == checked
 
 
 SABOTAGE = [
@@ -51,5 +51,6 @@ SABOTAGE = [
        WHERE id = (SELECT min(id) FROM memory_fact WHERE text LIKE 'Dana%')""",
     "UPDATE memory_factversion SET valid_from = valid_from - interval '1 day'",
     "DELETE FROM retrieval_vector",
+    "DELETE FROM memory_judgement",
     "UPDATE accounts_apikey SET membership_id = (SELECT min(id) FROM accounts_membership)",
 ]
