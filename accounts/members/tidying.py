@@ -18,10 +18,12 @@ from accounts.models.people import (
 )
 
 KEPT = timedelta(days=30)
+TIDIED = "memory.tidied"
 
 
 def tidy_now_and_then() -> None:
-    if cache.add("memory.tidied", True, timeout=3600):
+    # A failed `add` leaves an error in PostgreSQL's log, so it only settles a race.
+    if not cache.has_key(TIDIED) and cache.add(TIDIED, True, timeout=3600):
         tidy()
 
 

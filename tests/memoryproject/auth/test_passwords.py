@@ -10,7 +10,9 @@ import pytest
 from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.core import mail
+from django.db import connection
 from django.test import override_settings
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts import keys
@@ -307,3 +309,6 @@ def test_tidying_removes_only_what_has_expired(owner):
     assert not BrowserSession.objects.filter(pk=old.cookies["memory_session"].value).exists()
     assert person_in(kept)
     assert client_of().get(link).status_code == 200
+    with CaptureQueriesContext(connection) as queries:
+        tidying.tidy_now_and_then()
+    assert [query["sql"].split()[0] for query in queries] == ["SELECT"]
