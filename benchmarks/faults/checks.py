@@ -85,8 +85,11 @@ def _unrecalled(tenant: Tenant, episode_id: str, content: str) -> str | None:
 
 def _doubled(site: Deployment) -> list[str]:
     every_row = """
-        SELECT 'episode: ' || content FROM memory_episode
-        UNION ALL SELECT 'fact: ' || text FROM memory_fact
+        WITH episode AS (SELECT episode.id, name, content FROM memory_episode episode
+                         JOIN memory_source source ON source.id = source_id)
+        SELECT concat_ws(' ', 'episode:', name, content) FROM episode
+        UNION ALL SELECT concat_ws(' ', 'fact:', name, text)
+        FROM memory_fact JOIN episode ON episode.id = episode_id
         UNION ALL SELECT concat_ws(' ', 'claim:', fact_id, predicate, value) FROM memory_claim
         UNION ALL SELECT 'invalidation: ' || fact_id FROM memory_invalidation
         UNION ALL SELECT concat_ws(' ', 'judgement:', earlier_id, later_id, authority)
@@ -142,19 +145,18 @@ def _unfinished(site: Deployment) -> list[str]:
 
 
 def _unjudged(site: Deployment) -> list[str]:
-    """Has every move judged again, in peace. A judgement that is made only now had been lost."""
+    """Has each change of car judged again, in peace. A judgement that is made only now had been lost."""
     judgements = "SELECT earlier_id, later_id FROM memory_judgement"
     before = set(_rows(site, judgements))
     again = """
         INSERT INTO memoryproject_job (tenant_id, episode_id, kind, items, state, attempts, error)
         SELECT tenant_id, episode_id, 'judge', ARRAY[id], 'waiting', 0, '' FROM memory_fact
-        WHERE text LIKE 'My new flat%'
-          AND id IN (SELECT fact_id FROM memory_classification WHERE topic <> '')
+        WHERE id IN (SELECT fact_id FROM memory_classification WHERE project LIKE '%-car%')
         RETURNING id
     """
     _rows(site, again)
     if "waiting" in run.drain(site, TIMEOUT_SECONDS):
-        return ["The moves could not be judged again."]
+        return ["The cars could not be judged again."]
     if not (after := set(_rows(site, judgements))):
         return ["Nothing was judged, so no fault can have touched a judgement."]
     return [f"facts {earlier} and {later}" for earlier, later in after - before]

@@ -19,7 +19,9 @@ from benchmarks.harness.server import mcp_headers, post, tool_call
 
 logger = logging.getLogger(__name__)
 EMPLOYERS = ["Acme", "Globex", "Initech", "Hooli", "Vandelay", "Umbrella"]
-TOWNS = ["Porto", "Lisbon", "Bruges", "Ghent", "Turin", "Leeds"]
+# No claim is read from these, so only the judging job can tell that one replaces the other.
+OLD_CAR, NEW_CAR = "I drive a 2015 Ford Fiesta", "sold the Fiesta finally, got a Kia Niro"
+SAID_ON = {OLD_CAR: "2025-01-10", NEW_CAR: "2025-07-10"}
 TIMEOUT_SECONDS = 180
 MARKER = re.compile(r"ref(?P<tenant>\d+)x\d+x\d+")
 
@@ -131,7 +133,7 @@ class Tenant:
     def beliefs(self, project: str, chance: Random, **snapshot: str) -> tuple[Reply, Beliefs]:
         """A project holds so few facts that one reply has them all."""
         everything = {"budget": 100, "max_tokens": 50_000, "view_mode": "timeline"}
-        query = "Where is my new flat?" if "home" in project else "Where does Dana work?"
+        query = "Do I drive a Fiesta?" if "car" in project else "Where does Dana work?"
         reply = self.call(
             "assemble_context", chance, query=query, project=project, **everything, **snapshot
         )
@@ -172,13 +174,14 @@ class Client:
 
     def run(self) -> None:
         try:
-            self._ingest(f"I live in Porto ({next(self.markers)}).", project="regrets")
+            self._say(OLD_CAR, "regrets")
             for project in (f"case{n}" for n in count()):
-                home = f"{project}-home{self.number}"
-                steps = [self._note, partial(self._update, project), partial(self._move, home)]
-                for step in self.chance.sample([*steps, *steps, self._regret], 7):
+                own = f"{project}-car{self.number}"
+                steps = [self._note, partial(self._update, project)] * 2
+                steps += [self._regret, *(partial(self._say, car, own) for car in SAID_ON)]
+                for step in self.chance.sample(steps, len(steps)):
                     step()
-                self._look(home)
+                self._look(own)
                 self._invalidate_one_of(self._look(project))
         except Unanswered as error:
             self.record.fail(str(error))
@@ -199,16 +202,14 @@ class Client:
             claims=[{"subject": "Dana", "predicate": "employer", "value": employer}],
         )
 
-    def _move(self, project: str) -> None:
-        """In everyday words and with no claim, so that the judging job has pairs to judge."""
-        town, marker = self.chance.choice(TOWNS), next(self.markers)
-        # Without an id, a retry that follows the next move would rightly be taken for news.
-        self._ingest(f"My new flat is in {town} ({marker}).", project=project, source_id=marker)
+    def _say(self, content: str, project: str) -> None:
+        said = {"speaker": "user", "t_ref": SAID_ON[content], "source_id": next(self.markers)}
+        self._ingest(content, project=project, **said)
 
     def _regret(self) -> None:
         """Erases news while it is waiting to be read, embedded or judged, or just as it is."""
-        town, marker = self.chance.choice(TOWNS), next(self.markers)
-        news = {"content": f"I now live in {town} ({marker}).", "source_id": marker}
+        marker = next(self.markers)
+        news = {"content": f"{NEW_CAR} ({marker})", "speaker": "user", "source_id": marker}
         self.pace.wait()
         stored = self.tenant.call("ingest", self.network, project="regrets", **news)
         if self._succeeded(stored):

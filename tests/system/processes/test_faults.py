@@ -47,8 +47,7 @@ def test_each_check_notices_a_guarantee_that_is_broken(aftermath):
 
 SABOTAGE = [
     "DELETE FROM memory_episode WHERE id = (SELECT min(id) FROM memory_episode)",
-    """UPDATE memory_fact SET text = (SELECT max(text) FROM memory_fact)
-       WHERE id = (SELECT min(id) FROM memory_fact WHERE text LIKE 'Dana%')""",
+    "UPDATE memory_fact SET text = 'The parcel came.' WHERE text LIKE 'The parcel%'",
     "UPDATE memory_factversion SET valid_from = valid_from - interval '1 day'",
     "DELETE FROM retrieval_vector",
     "DELETE FROM memory_judgement",
