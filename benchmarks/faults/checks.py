@@ -145,7 +145,7 @@ def _unfinished(site: Deployment) -> list[str]:
 
 
 def _unjudged(site: Deployment) -> list[str]:
-    """Has each change of car judged again, in peace. A judgement that is made only now had been lost."""
+    """Has the cars judged again, in peace. A judgement that is made only now had been lost."""
     judgements = "SELECT earlier_id, later_id FROM memory_judgement"
     before = set(_rows(site, judgements))
     again = """

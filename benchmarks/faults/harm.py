@@ -143,21 +143,29 @@ def suspend_up(site: Laptop, chance: Random) -> bool:
 
 
 def delete_cache_folder(site: Laptop, chance: Random) -> bool:
-    was_there = site.cache.exists()
+    """A new process must then work too, though it has none of the models in its memory."""
     shutil.rmtree(site.cache, ignore_errors=True)
-    return was_there
+    _must_succeed(site, "assemble-context", "--tenant", "tenant0", "--query", "Who has a Fiesta?")
+    return True
 
 
 def truncate_model_file(site: Laptop, chance: Random) -> bool:
     """Only a new process reads it, so `up` is started again."""
-    loaded = "models/*--Xenova--all-MiniLM-L6-v2/blobs/*", "parser-*/**/tok2vec/model"
-    files = sorted(file for pattern in loaded for file in site.cache.glob(pattern))
-    if not (files := [file for file in files if file.stat().st_size > 1000]):
-        return False
-    os.truncate(chance.choice(files), 1000)
-    site.up.process.terminate()
-    site.up.process.wait()
-    return True
+    if files := sorted(site.cache.glob("models/*--Xenova--all-MiniLM-L6-v2/blobs/*")):
+        os.truncate(chance.choice(files), 1000)
+        site.up.process.terminate()
+        site.up.process.wait()
+    return bool(files)
+
+
+def truncate_parser_file(site: Laptop, chance: Random) -> bool:
+    """Few sentences need the parser, so it is left to `doctor --fix`."""
+    if file := next(site.cache.glob("parser-*/**/tok2vec/model"), None):
+        os.truncate(file, 1000)
+        _must_succeed(site, "doctor", "--fix")
+        if not file.exists() or file.stat().st_size == 1000:
+            site.troubles.append("`doctor --fix` did not mend the parser.")
+    return bool(file)
 
 
 ACCIDENTS: list[Fault] = [
@@ -167,7 +175,15 @@ ACCIDENTS: list[Fault] = [
     delete_socket_folder,
     delete_cache_folder,
     truncate_model_file,
+    truncate_parser_file,
 ]
+
+
+def _must_succeed(site: Deployment, *arguments: str) -> None:
+    try:
+        site.command(*arguments)
+    except SystemExit as failure:
+        site.troubles.append(str(failure))
 
 
 def _postgresql(site: Deployment) -> list[psutil.Process]:

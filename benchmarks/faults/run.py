@@ -32,7 +32,7 @@ class Plan:
 
 
 # Each loss of the cache is followed by a download.
-ON_A_LAPTOP = Plan(tenants=2, clients=6, faults=18)
+ON_A_LAPTOP = Plan(tenants=2, clients=6, faults=2 * len(ACCIDENTS), burst=12, pause=10)
 
 
 def tenants_of(site: Deployment, plan: Plan) -> list[Tenant]:
