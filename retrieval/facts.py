@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from accounts import prepared
 from memory.models import Status, status_at
 from memory.models.lifecycle import Decay
 from retrieval.filters import Filters, metadata_of
+from retrieval.index.terms import terms_of
 
 
-@dataclass(slots=True)  # A recall makes dozens, and frozen ones take five times as long.
+@dataclass  # A recall makes dozens, and frozen ones take five times as long.
 class FactView:
     pk: int
     fact_id: str
@@ -40,6 +42,10 @@ class FactView:
     kind: str = ""  # a `memory.kinds.Kind`, once the tagger has read it
     planned_for: datetime | None = None
     share_left: float = 1.0  # of its confidence, once `fade` has looked
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms_of(self.text))
 
     def status_at(self, moment: datetime) -> Status:
         disputed = bool(self.conflicts_with)

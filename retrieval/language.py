@@ -1,10 +1,13 @@
 """Tells other languages from English, which the default models and the stemmer read."""
 
+import re
+
 import regex
 
 from retrieval.index.terms import STOP_WORDS
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}']*")
+_PLAIN_WORD = re.compile(r"[a-z][a-z']*")
 _OTHER_SCRIPT = regex.compile(r"(?=\p{L})\P{Latin}")
 _ONLY_ENGLISH = STOP_WORDS - {"a", "am", "an", "do", "in", "me", "no", "on", "so", "was"}
 # The commonest words of the larger languages in Latin letters that English lacks, a line for each.
@@ -28,6 +31,8 @@ _COMMON = frozenset(
 
 def is_foreign(text: str) -> bool:
     """Text that shows no language, such as code or a name, counts as English."""
+    if text.isascii() and _COMMON.isdisjoint(_PLAIN_WORD.findall(text.lower())):
+        return False  # As most text is, and this is far quicker.
     words = _WORD.findall(text)
     if 3 * len(_OTHER_SCRIPT.findall(text)) > sum(map(len, words)):
         return True

@@ -23,7 +23,7 @@ from retrieval.ranking.small_scope import narrowed
 
 MIN_SEEDS, LIST_SEEDS = 24, 60
 # However few items are asked for, the same hits compete for first place.
-MIN_HITS = reading.TIED_DEPTH
+MIN_HITS = reading.DEPTH
 
 # The small models release the interpreter's lock, so they run beside the SQL and each other.
 _threads = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="ranking")

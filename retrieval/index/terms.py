@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 import regex
 import Stemmer
@@ -51,8 +52,9 @@ def terms_of(text: str) -> list[str]:
     A compound gives its parts, and itself without its joints, so that `max_rows`, `maxRows` and
     "max rows" all meet, and the first two meet best.
     """
-    tokens = [token for word in _words(text) for token in _tokens(word)]
-    return [_stem(token) for token in [t for t in tokens if t not in STOP_WORDS] or tokens]
+    words = _words(text)
+    terms = [*chain.from_iterable(map(_terms, words))]
+    return terms or [_stem(token) for word in words for token in _tokens(word)]
 
 
 def terms_in(*parts: str) -> list[str]:
@@ -88,11 +90,13 @@ def term_id(term: str) -> int:
     return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
 
 
-def _words(text: str) -> Iterator[str]:
+def _words(text: str) -> list[str]:
     text = unmarked(text)
-    if text.isascii():  # Most text is, and then a far quicker pattern finds the same words.
-        yield from _PLAIN_WORD.findall(text)
-        return
+    # Most text is ASCII, and then a far quicker pattern finds the same words.
+    return _PLAIN_WORD.findall(text) if text.isascii() else [*_words_in_any_script(text)]
+
+
+def _words_in_any_script(text: str) -> Iterator[str]:
     for found in _TOKEN.finditer(text):
         if found.lastgroup == "unspaced":
             yield from found[0]
@@ -102,6 +106,10 @@ def _words(text: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=20_000)
+def _terms(word: str) -> tuple[str, ...]:
+    return tuple(_stem(token) for token in _tokens(word) if token not in STOP_WORDS)
+
+
 def _tokens(word: str) -> tuple[str, ...]:
     word = _CLITIC.sub("", word)
     humps = [hump.casefold() for part in _parts(word) for hump in _HUMP.split(part)]

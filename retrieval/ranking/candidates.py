@@ -90,8 +90,8 @@ def along_indexes() -> Iterator[None]:
     """
     with connection.cursor() as cursor:
         cursor.execute(
-            "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off;"
-            "SET LOCAL enable_bitmapscan = off; SET LOCAL plan_cache_mode = force_generic_plan;"
+            "SET LOCAL enable_sort = off; SET LOCAL enable_bitmapscan = off;"
+            "SET LOCAL plan_cache_mode = force_generic_plan;"
             "SET LOCAL hnsw.iterative_scan = relaxed_order"
         )
         yield

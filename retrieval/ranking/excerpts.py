@@ -6,7 +6,6 @@ from datetime import datetime
 
 from memory.kinds import LASTING, Kind
 from retrieval.facts import FactView
-from retrieval.index.terms import terms_of
 from retrieval.question import Question
 from retrieval.ranking.sentences import USUAL_NEARNESS, Sentences
 
@@ -23,7 +22,7 @@ class Merit:
     sentences: Sentences
 
     def __call__(self, fact: FactView) -> float:
-        held = sum(self.rarity.get(term, 0) for term in set(terms_of(fact.text)))
+        held = sum(rarity for term, rarity in self.rarity.items() if term in fact.terms)
         share = held / (sum(self.rarity.values()) or 1)
         is_idle = fact.kind in (Kind.CHATTER, Kind.REQUEST)
         return share + (self.sentences.nearness_of(fact.pk) or USUAL_NEARNESS) - IDLE * is_idle

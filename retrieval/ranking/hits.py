@@ -65,10 +65,9 @@ class Hit:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        fact, texts = self.best, (each.text for each in self.excerpt)
-        return frozenset(
-            terms_in(fact.speaker, fact.heading, *texts) + terms_of_file(fact.source_id)
-        )
+        fact = self.best
+        around = terms_in(fact.speaker, fact.heading) + terms_of_file(fact.source_id)
+        return frozenset(around).union(*(each.terms for each in self.excerpt))
 
     @property
     def shown(self) -> list[FactView]:

@@ -12,8 +12,9 @@ from retrieval.ranking.hits import Hit
 from retrieval.ranking.selection import best_first
 
 # Reading is most of a recall's time, and a hit that is far behind hardly ever overtakes the best.
-DEPTH, WITHIN = 4, 4.0
-TIED_DEPTH, TIED_WITHIN = 8, 2.0
+DEPTH, WITHIN = 8, 4.0
+AT_ONCE = 2
+HOPE = 1.5  # A hit is worth reading if it would lead with this logit.
 LONGEST_READ = 300  # characters, unless one sentence is longer
 WEIGHT = 0.84  # of a logit; fitted by benchmarks/tuning
 LOWEST = -6.0  # about where the logits begin
@@ -33,17 +34,23 @@ def reread(
     moment: datetime,
     each: Callable[..., Iterator[Hit]] = map,
 ) -> list[Hit]:
-    """The model knows only English, so it leaves other languages as they were ranked."""
-    leading = [
-        hit
-        for place, hit in enumerate(hits[:TIED_DEPTH])
-        if hit.score >= hits[0].score - (WITHIN if place < DEPTH else TIED_WITHIN)
-    ]
+    """Reads on while the next hit might yet lead. The model knows only English."""
+    leading = [hit for hit in hits[:DEPTH] if hit.score >= hits[0].score - WITHIN]
     if question.is_foreign or any(is_foreign(hit.content) for hit in leading):
         return hits
-    read = list(each(lambda hit: _read(question, hit, reader, moment), leading))
-    gains = (WEIGHT * max(hit.measures["reader"] - LOWEST, 0) for hit in read)
-    return best_first(map(Hit.plus, read, ["reader"] * len(read), gains)) + hits[len(read) :]
+    read: list[Hit] = []
+    for at in range(0, len(leading), AT_ONCE):
+        if any(hit.score >= leading[at].score + _gain(HOPE) for hit in read):
+            break
+        read += each(lambda hit: _read(question, hit, reader, moment), leading[at : at + AT_ONCE])
+    # Those that were spared do no worse for it: one may yet lead for being the later.
+    least = min((hit.signals["reader"] for hit in read), default=0)
+    spared = [hit.plus("reader", least) for hit in leading[len(read) :]]
+    return best_first(read + spared) + hits[len(leading) :]
+
+
+def _gain(logit: float) -> float:
+    return WEIGHT * max(logit - LOWEST, 0)
 
 
 def _read(question: Question, hit: Hit, reader: Reader, moment: datetime) -> Hit:
@@ -59,7 +66,8 @@ def _read(question: Question, hit: Hit, reader: Reader, moment: datetime) -> Hit
         pk: READ_MERIT + max(v, LOWEST) + OWN_MERIT * hit.merits[pk] for pk, v in logits.items()
     }
     merits = {**hit.merits, **read}
-    return replace(hit, measures=measures, merits=merits).cut(moment)
+    hit = replace(hit, measures=measures, merits=merits).cut(moment)
+    return hit.plus("reader", _gain(measures["reader"]))
 
 
 def _stretch(hit: Hit) -> list[list[FactView]]:

@@ -26,8 +26,7 @@ def reading_in_order(reader: Principal) -> Iterator[None]:
     with tenant_scope(reader.tenant_id):
         with connection.cursor() as cursor:
             cursor.execute(
-                "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
-                "SET LOCAL enable_sort = off; SET LOCAL enable_hashjoin = off;"
-                "SET LOCAL enable_mergejoin = off; SET LOCAL jit = off"
+                "SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;"
+                "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
             )
         yield
