@@ -41,7 +41,8 @@ def leave_tombstones(write: Write, extent: Extent, *, whole_sources: bool) -> No
         staying = Episode.objects.filter(source=OuterRef("source")).exclude(pk__in=extent.episodes)
         tombstones.mark_sources(write, episodes.filter(~Exists(staying)))
         # Once it is edited, an entry of a page is another source.
-        facts = facts.filter(Q(episode__source__type=tombstones.VAULT) | Q(episode__in=extent.cut))
+        cut_out = Occurrence.objects.filter(episode__in=extent.cut).values("fact")
+        facts = facts.filter(Q(episode__source__type=tombstones.VAULT) | Q(pk__in=cut_out))
     facts = facts.select_related("episode__source").defer("episode__content")
     tombstones.mark_sentences(write, facts)
 

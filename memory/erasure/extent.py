@@ -44,19 +44,20 @@ def _of_episodes(episodes: QuerySet[Episode]) -> Extent:
 
 
 def of_fact(fact: Fact) -> Extent:
-    return _with_copies(_of_fact(fact))
+    return _with_copies(_of_facts({fact.pk}))
 
 
-def _of_fact(fact: Fact) -> Extent:
+def _of_facts(named: Collection[int]) -> Extent:
     """An episode that says nothing else goes whole."""
     # A long table row is several facts, which have one span between them.
-    same_span = fact.occurrences.filter(episode=OuterRef("episode"), start=OuterRef("start"))
-    revisions = fact.occurrences.values("episode_id")
-    places = Occurrence.objects.filter(Exists(same_span), episode__in=revisions)
+    said = Occurrence.objects.filter(fact__in=named)
+    same_span = said.filter(episode=OuterRef("episode"), start=OuterRef("start"))
+    places = Occurrence.objects.filter(Exists(same_span), episode__in=said.values("episode_id"))
     facts = set(places.values_list("fact_id", flat=True))
     touched = _episodes(Occurrence.objects.filter(fact__in=facts))
     cut = _saying_more(touched, facts)
-    return Extent(sources={fact.episode.source_id}, episodes=touched - cut, facts=facts, cut=cut)
+    sources = Fact.objects.filter(pk__in=named).values_list("episode__source_id", flat=True)
+    return Extent(sources=set(sources), episodes=touched - cut, facts=facts | {*named}, cut=cut)
 
 
 def _with_copies(own: Extent) -> Extent:
@@ -64,8 +65,8 @@ def _with_copies(own: Extent) -> Extent:
         revisions, sentences = _under_earlier_names(own)
         copies = (_copies_of(own.facts) | _corrections_of(own.facts) | revisions) - own.episodes
         more = [_of_episodes(Episode.objects.filter(pk__in=copies))] if copies else []
-        earlier = [*_corrected_by(own), *sentences]
-        more += [_of_fact(fact) for fact in earlier if fact.pk not in own.facts]
+        if twins := (_corrected_by(own) | sentences | _under_later_names(own)) - own.facts:
+            more.append(_of_facts(twins))
         if not more:
             return own
         own = _joined(own, more)
@@ -87,18 +88,38 @@ def _joined(own: Extent, more: list[Extent]) -> Extent:
     )
 
 
-def _under_earlier_names(own: Extent) -> tuple[set[int], list[Fact]]:
+def _under_earlier_names(own: Extent) -> tuple[set[int], set[int]]:
     """Of renamed files: the old revisions of those that go whole, and others' old sentences."""
-    revisions, sentences = set[int](), list[Fact]()
+    revisions, sentences = set[int](), set[int]()
     for move in Move.objects.filter(later__in=own.sources).select_related("earlier"):
         last = move.earlier
         before = Episode.objects.filter(source=last.source_id, revision__lte=last.revision)
         if Episode.objects.filter(source=move.later_id).exclude(pk__in=own.episodes).exists():
             going = Fact.objects.filter(pk__in=own.facts, episode__source=move.later_id)
-            sentences += Fact.objects.filter(episode__in=before, text__in=going.values("text"))
+            sentences |= _saying(going, before)
         else:
             revisions.update(before.values_list("pk", flat=True))
     return revisions, sentences
+
+
+def _under_later_names(own: Extent) -> set[int]:
+    """Of renamed files: the copies of the sentences that go under the old name."""
+    sentences = set[int]()
+    for move in Move.objects.filter(earlier__source__in=own.sources).select_related("earlier"):
+        last = move.earlier
+        since = Episode.objects.filter(source=last.source_id, revision__gt=last.revision)
+        # If another file has had the old name since, and goes too, that is the one that was meant.
+        if not since.filter(pk__in=own.episodes).exists():
+            going = Fact.objects.filter(pk__in=own.facts, episode__source=last.source_id)
+            going = going.filter(episode__revision__lte=last.revision)
+            sentences |= _saying(going, Episode.objects.filter(source=move.later_id))
+    return sentences
+
+
+def _saying(facts: QuerySet[Fact], episodes: QuerySet[Episode]) -> set[int]:
+    """The facts of these episodes that have the same words."""
+    same = Fact.objects.filter(episode__in=episodes, text__in=facts.values("text"))
+    return set(same.values_list("pk", flat=True))
 
 
 def _corrections_of(facts: Collection[int]) -> set[int]:
@@ -108,11 +129,11 @@ def _corrections_of(facts: Collection[int]) -> set[int]:
     return set(Episode.objects.filter(source__in=corrections).values_list("pk", flat=True))
 
 
-def _corrected_by(own: Extent) -> list[Fact]:
+def _corrected_by(own: Extent) -> set[int]:
     """The earlier wordings of what goes."""
     corrections = Source.objects.filter(pk__in=own.sources, type=CORRECTION)
     corrected = corrections.annotate(fact=Subquery(_as_corrected(Fact.objects.all()).values("pk")))
-    return list(Fact.objects.filter(pk__in=corrected.values("fact")))
+    return set(Fact.objects.filter(pk__in=corrected.values("fact")).values_list("pk", flat=True))
 
 
 def _as_corrected(facts: QuerySet[Fact]) -> QuerySet[Fact]:

@@ -138,3 +138,26 @@ def test_erasing_reaches_the_earlier_names_but_not_their_later_files(owner, note
     assert stored(owner, "shed") == 0
     imported(owner, note, "The cake needs four eggs.")
     assert current(owner) == [("house.md", "The cake needs four eggs.")]
+
+
+def test_erasing_by_an_id_from_before_a_rename_reaches_the_later_names(owner, note):
+    facts = {fact["content"]: fact for fact in owner.call("list_facts")["result"]}
+    renamed = note
+    for name in ("home.md", "flat.md"):
+        renamed = renamed.rename(note.with_name(name))
+        imported(owner, note.parent)
+    owner.call("erase", fact_id=facts["The valve sticks."]["fact_id"], confirmed=True)
+    assert (stored(owner, "valve"), stored(owner, "shed")) == (0, 3)
+    imported(owner, renamed, NOTE + "\nThe gate is red.\n")
+    assert stored(owner, "valve") == 0
+    owner.call("erase", source_of=facts["The shed is locked."]["source_episode"], confirmed=True)
+    imported(owner, renamed, NOTE + "\nThe gate is blue.\n")
+    assert (stored(owner, "shed"), current(owner)) == (0, [("flat.md", "The gate is blue.")])
+
+
+def test_erasing_a_new_file_under_an_old_name_spares_the_one_that_was_renamed(owner, note):
+    note.rename(note.with_name("home.md"))
+    imported(owner, note.parent)
+    imported(owner, note, "The cake needs six eggs.")
+    owner.call("erase", source_id=str(note), confirmed=True)
+    assert current(owner) == saying("home.md", NOTE)
