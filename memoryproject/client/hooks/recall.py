@@ -3,6 +3,7 @@
 import html
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -93,11 +94,16 @@ def _to_start_with(project: str, memory: Memory, deadline: float) -> list[Item]:
 
 def _briefing(project: str, memory: Memory, budget: int, deadline: float) -> Item:
     """The last session may have ended a moment ago, and a turn is briefed only once it is read."""
-    while True:
-        context = _context(memory, {"view_mode": "wake_up"}, project, budget)
-        if not 0 < context["pending"] <= MAX_AWAITED or time.monotonic() >= deadline:
-            return context
+
+    def is_worth_waiting(reply: Item) -> bool:
+        return 0 < reply["pending"] <= MAX_AWAITED and time.monotonic() < deadline
+
+    brief = partial(_context, memory, {"view_mode": "wake_up"}, project, budget)
+    if not is_worth_waiting(context := brief()):
+        return context
+    while is_worth_waiting(memory.call("list_sources", {"project": "*", "limit": 1})):
         time.sleep(0.25)
+    return brief()
 
 
 def _work(session: Item) -> Iterator[Item]:

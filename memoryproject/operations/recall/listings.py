@@ -14,7 +14,7 @@ from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.paging import LARGEST_ID, PagingByCursor
 from memoryproject.operations.framework.replies import Envelope, iso
 from memoryproject.operations.recall.filtering import FilterArguments
-from memoryproject.operations.recall.tenant_state import state_of
+from memoryproject.operations.recall.tenant_state import TenantState, state_of
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
 from retrieval.projects import in_project
@@ -23,8 +23,8 @@ OPENING = 300  # characters
 
 
 class ListingArguments(FilterArguments, PagingByCursor):
-    def filters(self, reader: Principal) -> Filters:
-        return in_project(self.applied_to(state_of(reader).present), self.project)
+    def filters(self, state: TenantState) -> Filters:
+        return in_project(self.applied_to(state.present), self.project)
 
 
 class Origin(TypedDict):
@@ -68,6 +68,7 @@ class Facts(Envelope):
 
 class Sources(Envelope):
     result: list[ListedSource]
+    pending: int
     next_cursor: NotRequired[str]
 
 
@@ -75,7 +76,7 @@ class Sources(Envelope):
 def list_facts(reader: Principal, arguments: ListingArguments) -> Facts:
     """List facts, the last stored first. While there is a `next_cursor`, more follow."""
     with tenant_scope(reader.tenant_id):
-        filters = arguments.filters(reader)
+        filters = arguments.filters(state_of(reader))
         pks = _select(
             filters,
             f"""
@@ -107,7 +108,8 @@ def list_sources(reader: Principal, arguments: ListingArguments) -> Sources:
     A filter on facts keeps the sources that say such a fact.
     """
     with tenant_scope(reader.tenant_id):
-        filters = arguments.filters(reader)
+        state = state_of(reader)
+        filters = arguments.filters(state)
         of_facts = filters.fact_types, filters.valid_at, filters.window_start, filters.window_end
         pks = latest_revisions(
             filters,
@@ -121,6 +123,7 @@ def list_sources(reader: Principal, arguments: ListingArguments) -> Sources:
         sources: Sources = {
             "status": "success",
             "result": [_source(reader, episode, episode.opening) for episode in listed],
+            "pending": state.pending,
         }
     if cursor := arguments.next_cursor(reader, pks):
         sources["next_cursor"] = cursor

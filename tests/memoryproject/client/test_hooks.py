@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -213,6 +214,17 @@ def test_a_passage_is_not_injected_again_for_another_of_its_sentences(owner, inj
     assert injected("UserPromptSubmit", prompt="Is the logo teal?") == ""
     injected("SessionStart", source="clear")
     assert "teal" in injected("UserPromptSubmit", prompt="Is the logo teal?")
+
+
+def test_a_start_waits_for_unread_turns_without_briefing_each_time(owner, monkeypatch):
+    owner.ingest("Always use pnpm, never npm.", speaker="user", thread="s1", project="shop")
+    pauses = iter([lambda: None, lambda: None, owner.catch_up])
+    clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda seconds: next(pauses)())
+    monkeypatch.setattr(recall, "time", clock)
+    memory = MemoryOf(owner)
+    items = recall.items_for(event("SessionStart"), "shop", memory, (), deadline=1)
+    assert [item["section"] for item in items] == ["rules"]
+    assert sum("view_mode" in call for call in memory.calls) == 2
 
 
 def test_a_start_has_headings_and_the_last_sessions_work_unless_that_is_its_own(owner):
