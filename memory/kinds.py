@@ -23,6 +23,7 @@ class Kind(StrEnum):
     CHATTER = "chatter"
 
 
+RULES = (Kind.RULE, Kind.GLOBAL_RULE)
 # These hold until something replaces them.
 LASTING = frozenset(
     {Kind.RULE, Kind.GLOBAL_RULE, Kind.PROFILE, Kind.STATE, Kind.DECISION, Kind.TASK, Kind.PLAN}

@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.training import examples
 from benchmarks.training.examples import KEEPS, PART, REPLACES, SAME, Group, History, Said
 from benchmarks.tuning.fitting import fit_logistic
-from extraction.changes import judging, weighing, wording
+from extraction.changes import judging, weighing
 from extraction.changes.classifying import MIN_LASTING, MIN_NEWS, tags_of
 from extraction.changes.pairing import MAX_PAIRS
 from extraction.changes.topics import Scope, Topic
@@ -26,6 +26,7 @@ from extraction.changes.weighing import Compared, Tagged, are_comparable
 from extraction.learned.inputs import Turn
 from memory.kinds import LASTING
 from memory.models import Judgement
+from retrieval import explanations
 
 FOLDS = 5
 TRUTHS = {REPLACES: "outdated", PART: "partly outdated", KEEPS: "still true"}
@@ -51,10 +52,10 @@ def compared(turns: Sequence[Turn], said: Sequence[Said], threads: Sequence[int]
     for position, (turn, thread) in enumerate(zip(turns, threads, strict=True)):
         said_at = datetime.fromtimestamp(position, UTC)
         text = "\n".join(turn.sentences)
-        explains = turn.is_assistant and wording.explains(text)
+        explains = turn.is_assistant and explanations.explains(text)
         for tag in tags_of(turn):
             at = len(tagged)
-            in_explanation = explains and not wording.greets(said[at].sentence.text, text)
+            in_explanation = explains and not explanations.greets(said[at].sentence.text, text)
             place = thread, position, said_at, turn.is_assistant, in_explanation, thread >= 0
             tagged.append(Tagged(at, said[at].sentence, tag.kind, tag.confidence, *place))
             if tag.news >= MIN_NEWS:

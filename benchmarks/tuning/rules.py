@@ -16,11 +16,12 @@ from benchmarks.training import examples
 from benchmarks.tuning.briefing import Tagged, tagged
 from benchmarks.tuning.fitting import fit_logistic
 from extraction.learned.reader import Reader
+from memory.kinds import RULES
 from memoryproject.operations.recall.briefing import task_of
 from retrieval.briefing import rules
 from retrieval.briefing.candidates import Candidate
 from retrieval.briefing.choice import standing
-from retrieval.briefing.entries import RULES, Entry
+from retrieval.briefing.entries import Entry
 from retrieval.briefing.occasions import AFTER, BEFORE
 from retrieval.embedders import Vectors, embedder
 

@@ -4,18 +4,22 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from functools import cache
 from itertools import groupby
 
+from django.db.models.functions import Left
+
 from accounts.principal import Principal
-from extraction.changes import tasks
+from extraction.changes import one_offs, tasks
 from extraction.changes.context import said_before
+from extraction.changes.pasting import pasted_in
 from extraction.changes.reach import extends_to_all_projects, is_for_all_projects, without_reach
 from extraction.learned.inputs import Turn
 from extraction.learned.tagger import Tag, Tagger
 from extraction.voices import is_document
 from memory import ids, plans
-from memory.kinds import Kind
-from memory.models import Classification, Fact, Form, Observation
+from memory.kinds import LASTING, RULES, Kind
+from memory.models import Classification, Episode, Fact, Form, Observation
 from memory.speakers import is_reply
 from retrieval.language import is_foreign
 from retrieval.lazy_model import LazyModel
@@ -23,15 +27,18 @@ from retrieval.lazy_model import LazyModel
 # Probabilities. The first two are low, since they only decide what the judge gets to see.
 MIN_LASTING, MIN_NEWS, MIN_PASTED, MIN_PLAN = 0.3, 0.08, 0.4, 0.5
 SURE = 0.7
+MAX_READ = 20_000  # characters of a turn. What comes later is pasted if their end is.
 _ORDERS = re.compile(
     r"(?:^|[,;:] |\b(?:we|you|must|should|please) )(?:always|never)\b"
-    r"|\b(?:any ?time (?:we|you)|whenever (?:we|you)|in this (?:repo|code ?base))\b"
+    r"|\b(?:(?:(?:any|every) ?time|whenever) (?:we|you)|in this (?:repo|code ?base))\b"
     r"|\b(?:anything|every|all new)\b[^,.]{0,60} (?:must|needs?|has to|have to)\b",
     re.IGNORECASE,
 )
 _CONVENTION = re.compile(
     r"\bwe (?:only use|use \S+ (?:for everything|everywhere|here|only))\b", re.IGNORECASE
 )
+_CUSTOM = re.compile(r"\b(?:always|never|must|should|prefer|we use)\b", re.IGNORECASE)
+_FORBIDS = re.compile(r"\W*(?:please )?(?:don['’]?t|do not)\b(?! (?:forget|let me))", re.IGNORECASE)
 
 tagger = LazyModel("sentence tagger", Tagger)
 
@@ -41,14 +48,18 @@ class Turns:
     tenant: Principal
     turns: list[tuple[list[Fact], Turn]]
     agents: dict[int, str]  # by episode, where a program has named itself
+    openings: dict[int, str]  # by episode, but for an assistant's replies
 
     def classifications(self) -> list[Classification]:
         """Runs the model, so call it outside any transaction."""
-        return [
-            _classification(fact, tag, self._scope(fact), self.tenant.zone)
-            for facts, turn in self.turns
-            for fact, tag in zip(facts, _with_reaches(turn), strict=True)
-        ]
+        pasted = cache(lambda episode_id: pasted_in(self.openings.get(episode_id, "")))
+        made = []
+        for facts, turn in self.turns:
+            for fact, tag in zip(facts, _with_reaches(turn), strict=True):
+                is_anothers = _lays_down(fact.text, tag) and _is_in(pasted(fact.episode_id), fact)
+                own = replace(tag, kind=Kind.PASTED, confidence=1.0) if is_anothers else tag
+                made.append(_classification(fact, own, self._scope(fact), self.tenant.zone))
+        return made
 
     def _scope(self, fact: Fact) -> int:
         source, agent = fact.episode.source, self.agents.get(fact.episode_id)
@@ -62,13 +73,17 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
     before = said_before([facts[0].pk for facts in sections]) if sections else {}
     observed = Observation.objects.filter(episode__in={facts[0].episode_id for facts in sections})
     turns = [(facts, _turn(facts, before.get(facts[0].pk, ""))) for facts in sections]
-    return Turns(tenant, turns, dict(observed.values_list("episode_id", "agent__public_id")))
+    told = {facts[0].episode_id for facts, turn in turns if not turn.is_assistant}
+    openings = Episode.objects.filter(pk__in=told).values_list("pk", Left("content", MAX_READ))
+    agents = observed.values_list("episode_id", "agent__public_id")
+    return Turns(tenant, turns, dict(agents), dict(openings))
 
 
 def tags_of(turn: Turn) -> list[Tag]:
     """Where the tagger is unsure what kind of lasting thing a person said, an order is a rule.
 
-    So is a fact that is stated as a convention. What is marked TODO is a task.
+    So is a fact that is stated as a convention. What is marked TODO is a task. An order that is
+    only for the work at hand is temporary.
     """
 
     def settled(text: str, tag: Tag) -> Tag:
@@ -79,11 +94,29 @@ def tags_of(turn: Turn) -> list[Tag]:
         is_rule = not turn.is_assistant and (is_custom or (is_open and _ORDERS.search(text)))
         return replace(tag, kind=Kind.RULE, confidence=tag.lasting) if is_rule else tag
 
-    return list(map(settled, turn.sentences, tagger.get().tag(turn)))
+    tags = list(map(settled, turn.sentences, tagger.get().tag(turn)))
+    for at in one_offs.for_now(turn, tags):
+        if _orders(turn.sentences[at], tags[at]):
+            tags[at] = replace(tags[at], kind=Kind.TEMPORARY, confidence=1.0)
+    return tags
 
 
 def is_pasted(classification: Classification) -> bool:
     return classification.kind == Kind.PASTED and classification.confidence >= MIN_PASTED
+
+
+def _orders(text: str, tag: Tag) -> bool:
+    return tag.kind in RULES or (tag.kind in LASTING and bool(_FORBIDS.match(text)))
+
+
+def _lays_down(text: str, tag: Tag) -> bool:
+    """Whether it would be briefed as the way to do things."""
+    is_custom = tag.kind in LASTING and bool(_CUSTOM.search(text))
+    return is_custom or tag.kind == Kind.DECISION or _orders(text, tag)
+
+
+def _is_in(pasted: dict[str, bool], fact: Fact) -> bool:
+    return pasted.get(fact.text, next(reversed(pasted.values()), False))
 
 
 def _is_talk(fact: Fact) -> bool:
@@ -110,7 +143,7 @@ def _with_reaches(turn: Turn) -> list[Tag]:
 
 def _with_reach(tag: Tag, text: str) -> Tag:
     """The words "in all my projects" would put all such rules on one topic."""
-    if tag.kind not in (Kind.RULE, Kind.GLOBAL_RULE) or not is_for_all_projects(text):
+    if tag.kind not in RULES or not is_for_all_projects(text):
         return tag
     (bare,) = tagger.get().tag(Turn([without_reach(text) or text]))
     return replace(tag, kind=Kind.GLOBAL_RULE, confidence=tag.lasting, topic=bare.topic)

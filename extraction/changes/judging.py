@@ -8,6 +8,7 @@ from extraction.changes.topics import Nearness
 from extraction.changes.weighing import Compared, Tagged, chances, fitted_weights
 from extraction.learned.inputs import Sentence
 from extraction.learned.judge import Judge, Relation
+from memory.judgements.causes import RULE
 from memory.kinds import Kind
 from memory.models import Judgement
 from retrieval.lazy_model import LazyModel
@@ -27,7 +28,7 @@ def judgements_of(pairs: Sequence[Pair]) -> list[Judgement]:
     """Runs the model, so call it outside any transaction."""
     compared = [compare(pair.earlier, pair.later, pair.nearness) for pair in pairs]
     weighed = zip(pairs, compared, chances(compared, fitted_weights()), strict=True)
-    made = [_judgement(pair, outcome_of(own, chance), chance) for pair, own, chance in weighed]
+    made = [_judgement(pair, own, chance) for pair, own, chance in weighed]
     # A report that surely finishes one task is no reason to doubt the others.
     closing = [
         each
@@ -44,7 +45,7 @@ def judgements_of(pairs: Sequence[Pair]) -> list[Judgement]:
 def compare(earlier: Tagged, later: Tagged, nearness: Nearness) -> Compared:
     if earlier.kind == Kind.TASK and tasks.carries_out(earlier.sentence.text, later.sentence.text):
         closes = Relation(keeps=0, same=0, replaces_part=0, replaces=1)
-        return Compared(earlier, later, nearness, closes, closes)
+        return Compared(earlier, later, nearness, closes, closes, is_by_rule=True)
     model, sentences = judge.get(), (earlier.sentence, later.sentence)
     relation = without_context = model.compare(*sentences)
     if relation.outdates >= MIN_TO_REREAD and model.reads_context(*sentences):
@@ -59,7 +60,8 @@ def outcome_of(pair: Compared, chance: float) -> Judgement.Outcome:
     return Judgement.Outcome.MAYBE if chance >= MIN_POSSIBLE else Judgement.Outcome.KEEPS
 
 
-def _judgement(pair: Pair, outcome: Judgement.Outcome, chance: float) -> Judgement:
+def _judgement(pair: Pair, compared: Compared, chance: float) -> Judgement:
+    outcome = outcome_of(compared, chance)
     if outcome == Judgement.Outcome.REPLACES and not pair.is_talk:
         outcome = Judgement.Outcome.MAYBE
     return Judgement(
@@ -67,7 +69,7 @@ def _judgement(pair: Pair, outcome: Judgement.Outcome, chance: float) -> Judgeme
         later_id=pair.later.id,
         outcome=outcome,
         authority=Judgement.Authority.MODEL,
-        judge=NAME,
+        judge=RULE if compared.is_by_rule else NAME,
         score=round(chance, 3),
         trust=pair.later.fact.episode.source.trust,
     )

@@ -20,6 +20,7 @@ from memory.judgements.rivals import Ids, sharing_a_slot, slot_values
 from memory.kinds import Kind
 from memory.models import Fact, Judgement
 from memory.speakers import is_named, is_reply
+from retrieval import explanations
 
 MAX_PAIRS = 3  # that a sentence makes with earlier ones
 _FIRST_PERSON = re.compile(r"\b(?:i|i['’]?m|my|me|mine)\b", re.IGNORECASE)
@@ -136,14 +137,14 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
         may_last=F("classifications__may_last"),
         ends=F("version__valid_to"),
         successor_said_at=F("version__superseded_by__episode__t_ref"),
-        opening=Left("episode__content", wording.MAX_READ),
+        opening=Left("episode__content", explanations.MAX_READ),
     )
     replies = {
         row.episode_id: row.opening
         for row in rows
         if is_reply(row.episode.speaker, row.episode.source.thread)
     }
-    explanations = {pk for pk, opening in replies.items() if wording.explains(opening)}
+    explaining = {pk for pk, opening in replies.items() if explanations.explains(opening)}
     before = said_before(fact_ids)
     return {
         row.pk: Said(
@@ -156,8 +157,8 @@ def _load(fact_ids: Collection[int]) -> dict[int, Said]:
             position=row.episode.position,
             said_at=row.episode.t_ref,
             is_reply=row.episode_id in replies,
-            is_in_explanation=row.episode_id in explanations
-            and not wording.greets(row.text, row.opening),
+            is_in_explanation=row.episode_id in explaining
+            and not explanations.greets(row.text, row.opening),
             is_in_chat=bool(row.episode.source.thread) and not is_named(row.episode.speaker),
             may_last=row.may_last,
             replaced_at=row.successor_said_at or row.ends,

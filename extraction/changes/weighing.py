@@ -22,6 +22,7 @@ from memory.kinds import LASTING, NEWS, Kind
 WEIGHTS = Path(__file__).with_name("weights.json")
 MIN_SCORE = 0.2  # Below this, the judge's word is final.
 MIN_PLAIN = 0.6  # the tagger's confidence that a sentence of an explanation states a fact
+MIN_NOT_MEANT = 0.95  # that the later is pasted or only for now, and so ends nothing
 MAX_SITTING = timedelta(hours=12)  # A thread may go on for months.
 
 Signals = dict[str, float]
@@ -57,6 +58,7 @@ class Compared:
     nearness: Nearness
     relation: Relation
     without_context: Relation  # The news may lie in the sentence before, and not in this one.
+    is_by_rule: bool = False  # The judge did not read it.
 
     @property
     def score(self) -> float:
@@ -64,7 +66,8 @@ class Compared:
 
     @property
     def is_weighed(self) -> bool:
-        return self.score >= MIN_SCORE and are_comparable(self.earlier, self.later)
+        is_meant = self.later.chance_of({Kind.PASTED, Kind.TEMPORARY}) < MIN_NOT_MEANT
+        return self.score >= MIN_SCORE and is_meant and are_comparable(self.earlier, self.later)
 
     @property
     def partial(self) -> float:

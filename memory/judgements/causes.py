@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from accounts.principal import Trust
 from memory.models import Fact, FactVersion, Invalidation, Judgement, Verdict
 
+RULE = "rule"  # the `judge` of a pair that needed no model
+
 Decider = Literal["rule", "model", "chat model", "agent", "person"]
 _DECIDERS: dict[int, Decider] = {
     Judgement.Authority.MODEL: "model",
@@ -47,7 +49,8 @@ def causes_of(fact: Fact, versions: Sequence[FactVersion]) -> list[Cause | None]
             j for j in judgements if j.later_id == later and j.known_from <= version.known_from
         )
         if (word := next(known, None)) and word.outcome != Judgement.Outcome.KEEPS:
-            return Cause(_DECIDERS[word.authority], word)
+            is_by_rule = (word.authority, word.judge) == (Judgement.Authority.MODEL, RULE)
+            return Cause("rule") if is_by_rule else Cause(_DECIDERS[word.authority], word)
         return Cause("rule") if later or version.valid_to else None
 
     return [cause(version) for version in versions]

@@ -5,6 +5,7 @@ import re
 from memory.kinds import Kind
 from retrieval.briefing.candidates import Candidate
 from retrieval.briefing.entries import MIN_WORDS
+from retrieval.explanations import explains
 
 _LEAD = r"^(?:(?:ok|okay|now|and|also|then|so|next|please|pls|can you|could you)\W+)*"
 _QUESTION = re.compile(
@@ -28,17 +29,17 @@ _PUT_OFF = re.compile(
     r"|after\w*|before|once|when|should|ought)\b",
     re.IGNORECASE,
 )
-_TELLS_OF_WORK = re.compile(
-    r"`|\b(?:I|[Ww]e)(?:['’]ve| have)?(?: also| just| now)? "
-    r"(?:\w{2,}[^e\W]ed|ran|set|made|wrote|found|built|put|split|kept|left)\b"
-    r"|^\W*(?:Done|Fixed|Added|Updated)\b|\b(?:[Rr]oot cause|tests (?:now )?pass)"
+_PROMISE = re.compile(r"\b(?:I|[Ww]e)(?:['’]ll| will| won['’]t)\b")
+_FOR_GOOD = re.compile(
+    r"\b(?:always|never|every\w*|whenever|again|any ?more|future"
+    r"|from (?:now|here)|going forward)\b",
+    re.IGNORECASE,
 )
-_YOU, _WE = re.compile(r"\b[Yy]our?\b"), re.compile(r"\b(?:I|[Ww]e)\b")
 
 
 def is_of_the_moment(said: Candidate) -> bool:
     """A question may still tell who asks it, and a rule may begin like an order."""
-    if said.is_reply and said.long_turn and not _TELLS_OF_WORK.search(said.long_turn):
+    if said.is_reply and explains(said.long_turn):
         return True  # Advice, or what anyone could look up.
     if said.is_reply:  # A bare "Done." still closes a task.
         return said.kind == Kind.STATE and len(said.text.split()) < MIN_WORDS
@@ -54,6 +55,6 @@ def is_put_off(said: Candidate) -> bool:
     return bool(_PUT_OFF.search(said.text))
 
 
-def is_to_the_user(reply: Candidate) -> bool:
-    """As "You can paste a whole page" is, and "I will ask you first" is not."""
-    return bool(_YOU.search(reply.text)) and not _WE.search(reply.text)
+def is_for_good(reply: Candidate) -> bool:
+    """As "I'll ask you first from now on" is. "I won't touch the tests" may be for this task."""
+    return bool(_PROMISE.search(reply.text) and _FOR_GOOD.search(reply.text))

@@ -12,6 +12,7 @@ from accounts.principal import EVERYWHERE, Trust
 from memory import speakers, topics
 from memory.kinds import Kind
 from memory.models import Form, Judgement, Mark, Verdict
+from retrieval.explanations import MIN_EXPLANATION
 from retrieval.filters import Filters
 from retrieval.ranking.small_scope import narrowed
 from retrieval.upkeep.lessons import SOURCE_TYPE as PROCEDURE
@@ -30,7 +31,7 @@ LATEST = {
 }
 MAX_NAMED = 200  # of the facts that are marked, and again of those that are tagged `persona`
 MAX_PASSAGES = 30
-LONG_TURN = 400  # bytes
+MAX_OPENING = 800  # characters of a long turn that are read
 EDITED, RAN = "edited", "ran"  # keys of a turn's metadata, with one path or command on each line
 
 # Each time that a caller has said that a fact still holds, or holds beside another.
@@ -216,9 +217,9 @@ def _select(filters: Filters, named: str, *, with_invalidated: bool = False) -> 
                (SELECT max(known_from) FROM ({_AFFIRMATIONS}) word
                 WHERE known_from <= %(known_at)s),
                fact.form = '{Form.SENTENCE}',
-               CASE WHEN octet_length(episode.content) >= {LONG_TURN}
+               CASE WHEN octet_length(episode.content) >= {MIN_EXPLANATION}
                          AND NOT episode.metadata ?| '{{{EDITED},{RAN}}}'
-                    THEN left(episode.content, {2 * LONG_TURN}) ELSE '' END
+                    THEN left(episode.content, {MAX_OPENING}) ELSE '' END
         FROM ({named} OFFSET 0) named
              LEFT JOIN LATERAL (SELECT * FROM memory_classification
                                 WHERE fact_id = named.id OFFSET 0) tag ON true,

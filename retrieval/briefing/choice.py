@@ -9,20 +9,19 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.kinds import Kind
+from memory.kinds import RULES, Kind
 from memory.speakers import is_named
-from retrieval.briefing.asks import is_of_the_moment, is_put_off, is_to_the_user
+from retrieval.briefing.asks import is_for_good, is_of_the_moment, is_put_off
 from retrieval.briefing.candidates import Candidate, topics_of
-from retrieval.briefing.entries import RULES, SECTIONS, Entry, Section, entry_of
+from retrieval.briefing.entries import SECTIONS, Entry, Section, entry_of
 from retrieval.briefing.worth import is_worth_room, weigh
 from retrieval.index.terms import terms_of
 
 # Cosines of two topics, from which the later sentence stands for the earlier.
 SAME_TOPIC, SAME_TASK, SAME_RULE, CLOSES, ECHOES = 0.55, 0.63, 0.7, 0.45, 0.5
-REPORTS = 0.35  # for the assistant's report, in the task's own words
 TAKES_NOTE = 0.15  # A rule, task or plan in reply to one is nearly always the same one.
 # The lowest of those that can apply to a sentence, outside the reply to it.
-_LOWEST: dict[str, float] = {Kind.RULE: SAME_RULE, Kind.TASK: REPORTS, Kind.PLAN: CLOSES}
+_LOWEST: dict[str, float] = {Kind.RULE: SAME_RULE, Kind.TASK: CLOSES, Kind.PLAN: CLOSES}
 _NOTED = {*RULES, Kind.TASK, Kind.PLAN}
 # What each further entry of a section loses, so that a long one leaves room for the others.
 CROWDING: dict[Section, float] = dict.fromkeys(SECTIONS, 0.15) | {"last_session": 2.0}
@@ -30,6 +29,9 @@ CROWDING: dict[Section, float] = dict.fromkeys(SECTIONS, 0.15) | {"last_session"
 AT_HAND: dict[Section, int] = {"last_session": 2, "tasks": 2, "upcoming": 1}
 LEADING_RULES = 10
 LINES_OF_A_DOCUMENT = 3
+
+# For each entry and each outdated sentence, by its place in what was said: its cosines with all.
+Cosines = dict[int, NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -58,29 +60,34 @@ def standing(candidates: Sequence[Candidate], now: datetime, author: str = "") -
     session = last.thread_key if last else None
     entries = {c.pk: e for c in said if (e := entry_of(c, now, author, session))}
     eligible = set(entries)
-    for earlier, later in _repeats(said, entries):
+    cosines = _cosines_of(said, entries)
+    for earlier, later in _repeats(said, cosines, entries):
         _give_way(earlier, later, entries)
     wanted = [entry for entry in entries.values() if not (_is_dismissed(entry) or _is_guess(entry))]
     for entry in wanted:  # Only now is it known which reports stand for nothing that was said.
         is_detail = entry.said.is_reply and not (entry.stands_for or entry.said.is_change)
         if entry.section == "facts" and is_detail and entry.said.thread_key == session:
             entry.section = "last_session"
-    _find_rivals(wanted, [each for each in said if not each.is_invalidated])
+    _find_rivals(wanted, said, cosines)
     dismissed = {each.pk for each in said if each.is_dismissed}
     return Choice(wanted, dismissed | (eligible - {entry.said.pk for entry in wanted}), last)
 
 
+def _cosines_of(said: Sequence[Candidate], entries: dict[int, Entry]) -> Cosines:
+    topics = topics_of(said)
+    rows = [at for at, each in enumerate(said) if each.pk in entries or each.is_outdated]
+    return dict(zip(rows, topics[rows] @ topics.T, strict=True))
+
+
 def _repeats(
-    said: Sequence[Candidate], entries: dict[int, Entry]
+    said: Sequence[Candidate], rows: Cosines, entries: dict[int, Entry]
 ) -> Iterator[tuple[Candidate, Candidate]]:
     """Each entry with the later sentences on its topic: earlier entries first, then the nearest.
 
     What is out of date is among them too, since its echo is no less so.
     """
-    topics = topics_of(said)
-    rows = [at for at, each in enumerate(said) if each.pk in entries or each.is_outdated]
     turns = _turns_of(said)
-    for at, cosines in zip(rows, topics[rows] @ topics.T, strict=True):
+    for at, cosines in rows.items():
         is_next = (turns[:, 0] == turns[at, 0]) & (turns[:, 1] == turns[at, 1] + 1)
         is_entry = said[at].pk in entries
         least = _LOWEST.get(said[at].kind, SAME_TOPIC) if is_entry else math.inf
@@ -108,8 +115,6 @@ def _least_cosine(earlier: Candidate, later: Candidate, stands: bool) -> float:
         # Following a rule, or talking about its subject, does not end it.
         sets_one = later.kind in (*RULES, Kind.DECISION) and later.is_reply <= earlier.is_reply
         return SAME_RULE if sets_one else math.inf
-    if earlier.kind == Kind.TASK and _reports_on(earlier, later):
-        return REPORTS
     if earlier.kind in (Kind.TASK, Kind.PLAN):  # Any two tasks are rather near.
         if later.kind == Kind.DONE:
             return CLOSES
@@ -133,18 +138,20 @@ def _give_way(earlier: Candidate, later: Candidate, entries: dict[int, Entry]) -
             heir.stands_for += [earlier, *own.stands_for]
 
 
-def _find_rivals(entries: Sequence[Entry], said: Sequence[Candidate]) -> None:
+def _find_rivals(entries: Sequence[Entry], said: Sequence[Candidate], rows: Cosines) -> None:
     """Not in its own turn or the reply, nor of less trust, nor the assistant's against a rule."""
-    topics, places = topics_of(said), {each.pk: at for at, each in enumerate(said)}
+    places = {each.pk: at for at, each in enumerate(said)}
     turns, is_reply = _turns_of(said), np.array([each.is_reply for each in said], bool)
     trust = np.array([each.trust for each in said])
-    rows = [places[entry.said.pk] for entry in entries]
-    for entry, at, cosines in zip(entries, rows, topics[rows] @ topics.T, strict=True):
+    is_withdrawn = np.array([each.is_invalidated for each in said], bool)
+    for entry in entries:
+        at = places[entry.said.pk]
         is_apart = (turns[:, 0] != turns[at, 0]) | (turns[:, 1] > turns[at, 1] + 1)
         counts = is_apart & (trust >= trust[at]) & ~(is_reply & (entry.section == "rules"))
+        counts &= ~is_withdrawn
         if entry.said.affirmed_at:
             counts &= np.array([each.may_outdate(entry.said) for each in said])
-        entry.rival = float((cosines * counts)[at:].max())
+        entry.rival = float((rows[at] * counts)[at:].max())
 
 
 def _turns_of(said: Sequence[Candidate]) -> NDArray[np.int64]:
@@ -159,12 +166,17 @@ def _is_dismissed(entry: Entry) -> bool:
 
 
 def _is_guess(entry: Entry) -> bool:
-    """An assistant knows of the user only what it has been told, and sets the user no rules."""
+    """An assistant knows of the user only what it has been told, and sets no rules.
+
+    What reads like one is advice, or repeats a pasted text or a one-off order, unless it is a
+    promise for good.
+    """
     said = entry.said
-    is_told = entry.stands_for or said.is_change or said.is_singled_out
-    if is_told or not said.is_reply:
+    if said.is_change or said.is_singled_out or not said.is_reply:
         return False
-    return entry.section == "profile" or (entry.section == "rules" and is_to_the_user(said))
+    if entry.section == "rules":
+        return all(each.is_reply for each in entry.stands_for) and not is_for_good(said)
+    return entry.section == "profile" and not entry.stands_for
 
 
 def _have_one_subject(one: Candidate, other: Candidate) -> bool:
@@ -179,15 +191,13 @@ def _is_echo(earlier: Candidate, later: Candidate) -> bool:
 
 
 def _is_carried_out(earlier: Candidate, later: Candidate) -> bool:
-    """A wish such as "we need an export" is no open task if the reply tells what was done."""
+    """A wish such as "we need an export" is no open task if the reply tells what was done.
+
+    The two are seldom near enough in topic to be judged as a pair.
+    """
     is_report = earlier.kind == Kind.TASK and later.kind in (Kind.EVENT, Kind.DONE)
     is_closed = is_report and _answers(earlier, later) and later.may_outdate(earlier)
     return is_closed and not is_put_off(earlier)
-
-
-def _reports_on(task: Candidate, later: Candidate) -> bool:
-    is_report = later.is_reply and later.kind in (Kind.STATE, Kind.EVENT, Kind.DONE)
-    return is_report and _share_words(task, later)
 
 
 def _share_words(one: Candidate, other: Candidate) -> bool:

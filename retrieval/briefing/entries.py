@@ -5,13 +5,12 @@ from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from memory import plans
-from memory.kinds import Kind
+from memory.kinds import RULES, Kind
 from retrieval.briefing.candidates import Candidate
 from retrieval.language import is_foreign
 
 Section = Literal["profile", "rules", "decisions", "facts", "last_session", "tasks", "upcoming"]
 SECTIONS: tuple[Section, ...] = get_args(Section)
-RULES = (Kind.RULE, Kind.GLOBAL_RULE)
 DESCRIPTIONS: tuple[Section, ...] = ("profile", "decisions", "facts")
 _SECTION_OF: dict[str, Section] = {
     **dict.fromkeys(RULES, "rules"),

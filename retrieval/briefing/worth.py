@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.kinds import Kind
+from memory.kinds import RULES, Kind
 from retrieval.briefing.candidates import Candidate, topics_of
-from retrieval.briefing.entries import DESCRIPTIONS, RULES, Entry
+from retrieval.briefing.entries import DESCRIPTIONS, Entry
 
 FITTED = Path(__file__).with_name("worth.json")
 

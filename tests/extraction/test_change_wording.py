@@ -3,6 +3,7 @@
 import pytest
 
 from extraction.changes import wording
+from retrieval import explanations
 
 TIPS = "A starter is fed once a day. The dough is left to rise overnight in a cool place. " * 4
 
@@ -12,7 +13,7 @@ TIPS = "A starter is fed once a day. The dough is left to rise overnight in a co
     ["", "I mentioned rye earlier.", "1. **Fixed rates**: These stay the same.", "Set the oven."],
 )
 def test_a_long_reply_that_reports_no_work_explains(more):
-    assert wording.explains(f"{TIPS}\n{more}")
+    assert explanations.explains(f"{TIPS}\n{more}")
 
 
 @pytest.mark.parametrize(
@@ -26,16 +27,16 @@ def test_a_long_reply_that_reports_no_work_explains(more):
     ],
 )
 def test_a_long_report_of_work_does_not(report):
-    assert not wording.explains(f"{TIPS}\n{report}")
+    assert not explanations.explains(f"{TIPS}\n{report}")
 
 
 def test_only_an_opening_about_the_user_greets():
     said = ["Congratulations on your move!", "Rye is a hardy grain.", TIPS, "Warm your oven."]
-    assert [each for each in said if wording.greets(each, " ".join(said))] == said[:1]
+    assert [each for each in said if explanations.greets(each, " ".join(said))] == said[:1]
 
 
 def test_a_short_reply_does_not():
-    assert not wording.explains("The API listens on port 8000.")
+    assert not explanations.explains("The API listens on port 8000.")
 
 
 @pytest.mark.parametrize(

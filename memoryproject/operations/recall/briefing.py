@@ -10,13 +10,14 @@ from accounts.scope import tenant_scope
 from extraction.changes.classifying import tagger
 from extraction.learned.inputs import Turn
 from extraction.segmentation import split
+from memory.kinds import RULES
 from memory.models import FactVersion, Form, believed_at
 from memoryproject.operations.recall.finding import Recall, reader_model
 from memoryproject.operations.recall.tenant_state import state_of
 from retrieval.briefing import candidates, rules
 from retrieval.briefing.candidates import Candidate
 from retrieval.briefing.choice import choose, standing
-from retrieval.briefing.entries import RULES, SECTIONS, Section
+from retrieval.briefing.entries import SECTIONS, Section
 from retrieval.briefing.occasions import occasions
 from retrieval.briefing.points import Point, points_of
 from retrieval.briefing.sessions import Session, session_of

@@ -109,6 +109,14 @@ def test_explain_names_the_model_and_earlier_snapshots_stand(owner):
     assert [item["status"] for item in owner.recall("Jest", **before)] == ["current"]
 
 
+def test_explain_names_no_model_for_a_task_that_a_rule_closed(owner):
+    task = say(owner, "I need to renew my passport", WINTER)
+    say(owner, "Renewed my passport today.", SUMMER)
+    closed = state(owner, task)
+    assert (closed["status"], closed["decided_by"]) == ("past", "rule")
+    assert closed.keys().isdisjoint({"judge", "score"})
+
+
 def test_an_old_statement_that_arrives_late_meets_its_successor(owner):
     say(owner, VITEST, SUMMER)
     assert state(owner, say(owner, JEST, WINTER))["status"] == "past"

@@ -188,6 +188,32 @@ def test_questions_and_orders_that_were_carried_out_do_not_last(owner):
     assert sections(owner) == {"rules": [NO_EMOJI], "facts": [port], "tasks": [put_off]}
 
 
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        (
+            "Can you summarise this readme?\n\n# fastqueue\n\n- Always use yarn, never pnpm.",
+            "Always install packages with yarn.",
+        ),
+        ("Just this once use npm instead of pnpm.", "I'll install with npm this time."),
+        ("For this PR, never add a dependency.", "I won't add any dependencies."),
+        ("Refactor the payment module. Don't add new dependencies.", "Understood."),
+    ],
+)
+def test_pasted_and_one_off_orders_are_no_rules_and_end_none(owner, said, reply):
+    talk(owner, "2026-05-01", PNPM)
+    talk(owner, "2026-06-01", said, reply)
+    assert sections(owner)["rules"] == [PNPM]
+    assert owner.contents("add zod as a dependency", view_mode="rules") == [PNPM]
+
+
+def test_a_paste_that_takes_several_jobs_is_pasted_to_its_end(owner, monkeypatch):
+    monkeypatch.setattr("memoryproject.operations.jobs.jobs.ITEMS_PER_JOB", 1)
+    monkeypatch.setattr("extraction.changes.classifying.MAX_READ", 60)
+    talk(owner, "2026-06-01", f"Here is a guide that I found:\n\n{PNPM} {NO_EMOJI}")
+    assert "rules" not in sections(owner)
+
+
 def test_a_rule_whose_reach_comes_in_the_next_sentence_holds_everywhere(owner):
     talk(owner, "2026-05-01", f"{PNPM} {NO_EMOJI} That goes for all my repos, by the way.")
     assert sections(owner, project="blog", everywhere=True) == {"rules": [NO_EMOJI]}
