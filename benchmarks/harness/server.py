@@ -84,7 +84,7 @@ class Server:
 
     def memory_mb(self) -> dict[str, float]:
         """The largest resident size among the web processes, and among the worker's."""
-        sizes = {}
+        sizes = {"web_mb": 0.0, "worker_mb": 0.0}  # An idle worker leaves.
         for child in psutil.Process(self.process.pid).children():
             family = [child, *child.children(recursive=True)]
             for role, word in (("web", "python:memoryproject.gunicorn"), ("worker", "worker")):

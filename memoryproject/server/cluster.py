@@ -9,6 +9,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -40,7 +41,8 @@ LOOK_SECONDS = 0.5
 MAX_LOOKS_UNBURIED = 6
 SWEEP_SECONDS = 10
 # With nothing but sweeps for this long the cluster ends, which alone gives back its models' memory.
-RETIRE_SECONDS = 120
+RETIRE_SECONDS = 60
+RETIRED = 3  # The exit code by which a worker leaves it to `up` to wait for work.
 # Without a cluster: how often the queue is looked at, and how long tidying may have to wait.
 REST_LOOK_SECONDS, REST_SECONDS = 1, 3600
 SWEEP = "memoryproject.tasks.sweep"
@@ -62,11 +64,13 @@ def run() -> None:
         # A job may be what killed its worker, so only an orderly stop gives the attempt back.
         with suppress(Unavailable), translate_errors():
             jobs.give_back(refund=stopping.is_set())
+        if has_retired and lifeline.is_supervised():
+            sys.exit(RETIRED)
         if has_retired:
-            _rest(stopping)
+            rest(stopping)
 
 
-def _rest(stopping: threading.Event) -> None:
+def rest(stopping: threading.Event) -> None:
     """Until there is something for a cluster to do."""
     for look in range(REST_SECONDS // REST_LOOK_SECONDS):
         if stopping.wait(REST_LOOK_SECONDS):

@@ -10,9 +10,13 @@ import threading
 VARIABLE = "MEMORY_SUPERVISED"
 
 
+def is_supervised() -> bool:
+    return bool(os.environ.get(VARIABLE))
+
+
 def follow() -> None:
     """Does nothing in a process that something else started. A fork must call it again."""
-    if os.environ.get(VARIABLE):
+    if is_supervised():
         threading.Thread(target=_stop_at_its_end, name="lifeline", daemon=True).start()
 
 

@@ -6,13 +6,16 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 from django.conf import settings
+from django.db import connections
 
-from accounts.errors import Misconfigured
-from memoryproject.server import forking, lifeline
+from accounts.errors import Failure, Misconfigured
+from memoryproject.server import cluster, forking, lifeline
 
 logger = logging.getLogger(__name__)
+RESTART_SECONDS = 1
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -55,12 +58,17 @@ def supervise(listener: socket.socket) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     children = {name: start(name) for name in commands}
-    while not stopping.wait(2):
-        for name, child in children.items():
-            if child.poll() is not None:
-                logger.error("The %s exited with %s; starting it again.", name, child.returncode)
-                child.communicate()  # Closes its input, which stops the forks that it left.
+
+    def keep(name: str) -> None:
+        while _is_wanted_again(name, children[name], stopping):
+            try:
                 children[name] = start(name)
+            except OSError as error:
+                logger.error("The %s could not be started: %s.", name, error)
+
+    for name in commands:
+        threading.Thread(target=keep, args=[name], name=name, daemon=True).start()
+    stopping.wait()
     for child in children.values():
         child.terminate()
     for child in children.values():
@@ -68,3 +76,17 @@ def supervise(listener: socket.socket) -> None:
             child.wait(settings.SHUTDOWN_GRACE_SECONDS + 5)
         except subprocess.TimeoutExpired:
             child.kill()
+
+
+def _is_wanted_again(name: str, child: subprocess.Popen[bytes], stopping: threading.Event) -> bool:
+    """Returns once it has exited. A worker with nothing to do is not kept just to wait for work."""
+    child.wait()
+    if child.stdin:
+        child.stdin.close()  # That stops the forks that it left.
+    if name == "worker" and child.returncode == cluster.RETIRED:
+        with suppress(Failure):  # A worker meets the same failure, and reports it.
+            cluster.rest(stopping)
+        connections.close_all()
+    elif not stopping.wait(RESTART_SECONDS):
+        logger.error("The %s exited with %s; starting it again.", name, child.returncode)
+    return not stopping.is_set()

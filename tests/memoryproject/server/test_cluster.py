@@ -1,3 +1,5 @@
+import subprocess
+import threading
 from contextlib import suppress
 from datetime import timedelta
 from types import SimpleNamespace
@@ -10,7 +12,7 @@ from django_q.models import OrmQ, Schedule, Task
 
 from memoryproject import tasks
 from memoryproject.models import Job
-from memoryproject.server import cluster
+from memoryproject.server import cluster, up
 from tests.support.installation import eventually
 
 
@@ -75,9 +77,20 @@ def test_a_resting_worker_wakes_only_for_work(owner, monkeypatch, cause):
             owner.ingest("Nobody was told of this.")
         elif cause == "schedule":
             Schedule.objects.update(next_run=timezone.now())
-        cluster._rest(SimpleNamespace(wait=looks.append))
+        cluster.rest(SimpleNamespace(wait=looks.append))
         transaction.set_rollback(True)
     assert len(looks) == (1 if cause else 3)
+
+
+def test_up_waits_for_work_in_place_of_a_worker_that_has_retired(monkeypatch, caplog):
+    rests, stopping = [], threading.Event()
+    monkeypatch.setattr(cluster, "rest", rests.append)
+    monkeypatch.setattr(up, "RESTART_SECONDS", 0)
+    for code in (cluster.RETIRED, 1):
+        child = subprocess.Popen(["sh", "-c", f"exit {code}"])
+        assert up._is_wanted_again("worker", child, stopping)
+    assert rests == [stopping]
+    assert caplog.messages == ["The worker exited with 1; starting it again."]
 
 
 @pytest.mark.slow
