@@ -1,106 +1,141 @@
 """How long hooks keep a host waiting: `python -m benchmarks.client.hooks OTHER_MEMORY_MCP`.
 
-The other command is another release's, which is measured in the same way in the same run.
+The other command is another release's, which gets the same history and prompts in the same run.
 """
 
 import argparse
-import compileall
 import json
 import os
 import shlex
 import subprocess
-import time
-from contextlib import ExitStack
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import psutil
 
-from benchmarks.client.host import QUESTION, RULE, Session, scratch
-from benchmarks.harness.server import COMMAND, PACKAGES
+from benchmarks.client import host
+from benchmarks.client.host import QUESTION, RULE, Session
+from benchmarks.harness.server import COMMAND, compile_packages
 
 TOOL_OUTPUT = [{"type": "tool_result", "content": "x" * (2**20 - 2**9)}]
+# Worded apart, since a process remembers the embeddings of recent queries.
+OPENINGS = {"small": "Remind me:", "large": "Tell me:"}
+LIMITS = {
+    "prompt_of_other": 0.1,
+    "prompt_ms_large_of_small": 1.25,
+    "stop_ms_large_of_small": 1.25,
+    "capture_processor_ms_large_of_small": 1.5,
+}
 
 
-def measure(command: str, rounds: int, mebibytes: int, *, with_server: bool) -> dict[str, float]:
-    with scratch() as folder, ExitStack() as stack:
+@dataclass(frozen=True)
+class Site:
+    command: str
+    folder: Path
+    questions: list[str]
+
+    @property
+    def data(self) -> Path:
+        return self.folder / "data"
+
+    @property
+    def env(self) -> dict[str, str]:
         env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-        env["MEMORY_DATA_DIR"] = str(folder / "data")
-        store = [command, "ingest", "--content", RULE, "--project", "shop"]
-        subprocess.run(store, env=env, check=True, capture_output=True)
-        if with_server:
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
-            stack.enter_context(subprocess.Popen([command], env=env, cwd=folder / "shop", **pipes))
-        hook = f"exec {shlex.quote(command)} hook --timeout 300"
-        figures = {}
-        for name, size in (("small", 0), ("large", mebibytes)):
-            session = Session(hook, env, folder / "shop")
-            session.say("user", "Please read the build's logs.")
-            for _ in range(size):
-                session.say("user", TOOL_OUTPUT)
-            _round(session, 0)  # The first reads the whole transcript, and loads the models.
-            runs = [_round(session, number + 1) for number in range(rounds)]
-            for figure in runs[0]:
-                figures[f"{figure}_{name}"] = round(1000 * median(run[figure] for run in runs))
-        return figures
+        return env | {"MEMORY_DATA_DIR": str(self.data)}
+
+    def session(self) -> Session:
+        """Its hooks have been used once, and are seen to work."""
+        hook = f"exec {shlex.quote(self.command)} hook --timeout 300"
+        session = Session(hook, self.env, self.folder / "shop")
+        if "pnpm" not in session.hook("UserPromptSubmit", prompt=QUESTION)[0]:
+            raise SystemExit(f"{self.command} did not inject the rule. {session.trouble}")
+        return session
+
+    @contextmanager
+    def serving(self) -> Iterator[psutil.Process]:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+        with subprocess.Popen([self.command], env=self.env, cwd=self.folder, **pipes) as server:
+            yield psutil.Process(server.pid)
 
 
-def _round(session: Session, number: int) -> dict[str, float]:
-    session.say("user", f"The harbour has {number + 2} cranes now.")
-    before = _settled_processor_time()
-    _, stop = session.hook("Stop")
-    work = _settled_processor_time() - before
-    asking = Session(session.hook_command, session.env, session.folder)
-    asking.hook("SessionStart")
-    _settled_processor_time()
-    # The start has shown the rule, so that is struck from the session's record.
-    for shown in Path(session.env["MEMORY_DATA_DIR"]).glob("hooks/*/sessions/*.shown"):
-        shown.unlink()
-    output, prompt = asking.hook(
-        "UserPromptSubmit", prompt=QUESTION, transcript_path=str(session.transcript)
-    )
-    if "pnpm" not in output:
-        raise SystemExit(f"{session.hook_command} did not inject the rule.")
-    return {"prompt_ms": prompt, "stop_ms": stop, "stop_processor_ms": work}
+@contextmanager
+def site_of(command: str, turns: int, rounds: int) -> Iterator[Site]:
+    """With one note, a recall would have nothing to rank, and cost a fraction of a real one."""
+    messages, questions = host.coding_chat(turns)
+    said = [{"content": one.text, "speaker": one.role, "thread": "earlier"} for one in messages]
+    with host.scratch() as folder:
+        site, file = Site(command, folder, questions[:rounds]), folder / "turns.jsonl"
+        lines = (json.dumps(turn | {"project": "shop"}) for turn in [*said, {"content": RULE}])
+        file.write_text("\n".join(lines))
+        subprocess.run([command, "import", file], env=site.env, check=True, capture_output=True)
+        yield site
 
 
-def _settled_processor_time() -> float:
-    """The whole machine's, once the background work has ended; so nothing else may be running."""
+def measure_other(site: Site) -> dict[str, float]:
+    with site.serving():
+        session = site.session()
+        times = [_prompt(session, "small", question) for question in site.questions]
+    return {"prompt_ms_small": round(1000 * median(times))}
 
-    def busy() -> float:
-        times = psutil.cpu_times()
-        return times.user + times.nice + times.system
 
-    latest = busy()
-    for _ in range(20):
-        time.sleep(1.5)
-        earlier, latest = latest, busy()
-        if latest - earlier < 0.15:
-            break
-    return latest
+def measure(site: Site, mebibytes: int, server: psutil.Process | None = None) -> dict[str, float]:
+    """The two transcripts take turns, so that both meet the same machine and the same store."""
+    sessions = {size: site.session() for size in OPENINGS}
+    (warm,) = [server] if server else host.residents(site.data)
+    for size, session in sessions.items():
+        session.say("user", f"Please read the {size} log of build {session.id[:8]}.")
+        for _ in range(mebibytes if size == "large" else 0):
+            session.say("user", TOOL_OUTPUT)
+        session.hook("Stop")  # The first reads the whole transcript, and loads the models.
+    stored, runs = host.settled_turns(site.data), defaultdict(list)
+    for number, question in enumerate(site.questions):
+        for size, session in sessions.items():
+            runs[f"prompt_ms_{size}"].append(_prompt(session, size, question))
+            session.say("user", f"Harbour {session.id[:8]} has {number + 2} cranes now.")
+            before = sum(warm.cpu_times()[:4])
+            runs[f"stop_ms_{size}"].append(session.hook("Stop")[1])
+            stored += 1
+            if host.settled_turns(site.data) != stored or session.trouble:
+                raise SystemExit(f"A turn was not captured once. {session.trouble}")
+            runs[f"capture_processor_ms_{size}"].append(sum(warm.cpu_times()[:4]) - before)
+    return {name: round(1000 * median(times)) for name, times in sorted(runs.items())}
+
+
+def _prompt(session: Session, size: str, question: str) -> float:
+    _, seconds = session.hook("UserPromptSubmit", prompt=f"{OPENINGS[size]} {question}")
+    if session.trouble:
+        raise SystemExit(f"A hook failed: {session.trouble}")
+    return seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.client.hooks")
     parser.add_argument("other", help="The path of another release's memory_mcp.")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=60, help="How many the store has at first.")
     parser.add_argument("--mebibytes", type=int, default=100, help="The large transcript's size.")
     given = parser.parse_args()
-    for package in PACKAGES:
-        compileall.compile_dir(package, quiet=1)
-    sizes = given.rounds, given.mebibytes
-    table = {
-        "other, beside serve": measure(given.other, *sizes, with_server=True),
-        "this, beside serve": measure(COMMAND, *sizes, with_server=True),
-        "this, alone": measure(COMMAND, *sizes, with_server=False),
-    }
-    other, *own = table.values()
-    for figures in own:
+    compile_packages()
+    with site_of(given.other, given.turns, given.rounds) as site:
+        other = measure_other(site)
+    with site_of(COMMAND, given.turns, given.rounds) as site:
+        own = {"alone": measure(site, given.mebibytes)}
+        with site.serving() as server:
+            host.wait_for(lambda: not host.residents(site.data), "serve to take over")
+            own["beside serve"] = measure(site, given.mebibytes, server)
+    for figures in own.values():
         figures["prompt_of_other"] = round(figures["prompt_ms_small"] / other["prompt_ms_small"], 3)
-        for name in ("prompt_ms", "stop_ms"):
+        for name in ("prompt_ms", "stop_ms", "capture_processor_ms"):
             ratio = figures[f"{name}_large"] / figures[f"{name}_small"]
             figures[f"{name}_large_of_small"] = round(ratio, 2)
-    print(json.dumps(table, indent=2))
+    print(json.dumps({"other, beside serve": other} | own, indent=2))
+    over = {name for name in LIMITS for figures in own.values() if figures[name] > LIMITS[name]}
+    if over:
+        raise SystemExit(f"Over the limit: {', '.join(sorted(over))}.")
 
 
 if __name__ == "__main__":

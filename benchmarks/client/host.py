@@ -6,13 +6,17 @@ import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memoryproject.datafolder.folder import Folder
+import psutil
+import psycopg
+
+from benchmarks.training import examples
+from memoryproject.datafolder.folder import DATABASE, Folder
 
 RULE = "We decided to always use pnpm to install packages in this repository."
 QUESTION = "What do we use to install packages?"
@@ -25,6 +29,7 @@ class Session:
     folder: Path
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
     last_line: str | None = None
+    trouble: str = ""  # What its hooks have reported.
 
     @property
     def transcript(self) -> Path:
@@ -52,7 +57,47 @@ class Session:
             capture_output=True,
             text=True,
         )
+        self.trouble += done.stderr
         return done.stdout, time.perf_counter() - started
+
+
+def coding_chat(turns: int) -> tuple[list[examples.Message], list[str]]:
+    """That many turns of work with a coding agent, and questions about it."""
+    messages, questions = [], []
+    for history in examples.read(held_out=True).histories:
+        if history.field_of_life == "coding" and len(messages) < turns:
+            messages += [message for message in history.messages if message.role != "note"]
+            questions += [question.text for question in history.questions]
+    return messages[:turns], questions
+
+
+def residents(data: Path) -> list[psutil.Process]:
+    """The processes that hooks have started for this data folder."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            is_resident = "memoryproject.client.hooks.resident" in process.cmdline()
+            if is_resident and process.environ().get("MEMORY_DATA_DIR") == str(data):
+                found.append(process)
+    return found
+
+
+def wait_for(condition: Callable[[], object], what: str, seconds: int = 180) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise SystemExit(f"Gave up waiting for {what}.")
+        time.sleep(0.1)
+
+
+def settled_turns(data: Path) -> int:
+    """How many are stored, once every capture has been delivered and processed."""
+    on_the_way = ("hooks/*/due/*.json", "hooks/*/waiting/*.jsonl")
+    wait_for(lambda: not [file for name in on_the_way for file in data.glob(name)], "delivery")
+    with psycopg.connect(**Folder(data).address(dbname=DATABASE), autocommit=True) as database:
+        waiting = "SELECT 1 FROM memoryproject_job WHERE state = 'waiting' LIMIT 1"
+        wait_for(lambda: not database.execute(waiting).fetchone(), "the jobs")
+        return database.execute("SELECT count(*) FROM memory_episode").fetchone()[0]
 
 
 @contextmanager
