@@ -13,15 +13,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
-from accounts.errors import Conflict, Failure, Forbidden, Internal, Invalid, TooLarge
+from accounts.errors import Conflict, Failure, Forbidden, Internal, Invalid, TooLarge, Unavailable
 from memory.redaction import redact
 from memoryproject.datafolder.locations import hooks_dir, local_name, make_private
 
 # With these, waiting would not help, and would hold up every later turn.
 REFUSALS = (Conflict, Forbidden, Internal, Invalid, TooLarge)
 CHECKOUT = ".checkout"  # Beside a file of turns: the arguments of `find_project`.
+LOCK_SECONDS = 60
 
 
 class Memory(Protocol):
@@ -30,9 +31,6 @@ class Memory(Protocol):
         """Differs between memories, so that what was captured for one never reaches another."""
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]: ...
-
-    def finish(self) -> None:
-        """Processes what was stored, if nobody else is there to."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class Spool:
 
     def discard(self, is_erased: Callable[[dict[str, object]], bool]) -> None:
         """Drops turns, waiting or refused. A damaged one is offered as having no arguments."""
-        if not self.path.exists():
+        if not (self.waiting() or self.refused()):
             return
 
         def stays(line: str) -> bool:
@@ -89,12 +87,11 @@ class Spool:
 
     def deliver(self, memory: Memory) -> None:
         """Oldest first, and one process at a time, since a thread's order is that of arrival."""
+        if not self.waiting():
+            return
         with locked(self.path / "delivery.lock"):
-            if not self.waiting():
-                return
             while files := self.waiting():
                 self._deliver_file(files[0], memory)
-            memory.finish()
 
     def _deliver_file(self, file: Path, memory: Memory) -> None:
         lines, place = lines_of(file), dict[str, object]()
@@ -138,11 +135,26 @@ def lines_of(file: Path) -> list[str]:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, seconds: float | None = None) -> Iterator[None]:
+    """Its holder may be a stdio server, which is suspended along with its host."""
     make_private(path.parent)
+    deadline = time.monotonic() + (seconds or LOCK_SECONDS)
     with path.open("ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        while not _has_locked(file):
+            if time.monotonic() > deadline:
+                raise Unavailable(
+                    "Captured turns are held by another process, and are left as they were.",
+                    guidance="If a host is suspended, resume or end it. Then call again.",
+                )
+            time.sleep(0.02)
         yield
+
+
+def _has_locked(file: IO[bytes]) -> bool:
+    with suppress(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
 
 
 def write_lines(path: Path, lines: Sequence[str]) -> None:

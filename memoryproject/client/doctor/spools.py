@@ -16,6 +16,7 @@ def check(tenant: str, *, fix: bool) -> Finding:
     if fix and (spool.waiting() or spool.refused()):
         spool.try_refused_again()
         spool.deliver(memory)
+        memory.finish()
     if refused := spool.refused():
         why = " ".join(lines_of(refused[-1].with_suffix(".why")))
         mend = f"Mend the cause and run {FIX}, or delete them from {refused[-1].parent}."

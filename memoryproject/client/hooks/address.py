@@ -6,6 +6,16 @@ import re
 from accounts.errors import Misconfigured
 
 URL, KEY = "MEMORY_MCP_URL", "MEMORY_MCP_API_KEY"
+# How the names begin of the settings that a local server reads.
+SETTINGS = (
+    "DATABASE_URL",
+    "SECRET_KEY",
+    "MEMORY_",
+    "EMBEDDINGS_",
+    "NER_",
+    "LIFECYCLE_",
+    "QUERY_LOG",
+)
 
 
 def server_url() -> str:

@@ -5,7 +5,7 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +47,7 @@ def answer(host: Host, event: Event, memory: Memory, timeout: float) -> None:
         host.answer()
         _catch_up(memory, spool)
     capture.finish_due(spool)
-    if spool.waiting():
-        spool.deliver(memory)
+    spool.deliver(memory)
 
 
 def _catch_up(memory: Memory, spool: Spool) -> None:
@@ -62,6 +61,7 @@ def _start(
 ) -> None:
     """What the last session left may still be on its way, and is what this one most needs."""
     deadline = time.monotonic() + patience
+    session.save("unbriefed", True)
     courier = threading.Thread(target=_catch_up, args=[memory, spool], daemon=True)
     courier.start()
     courier.join(patience)
@@ -86,13 +86,25 @@ def inject(
     try:
         project = _project(event, memory, session)
         items = recall.items_for(event, project, memory, session.noted("shown"), deadline)
+        if is_late := event.occasion is Occasion.PROMPT and session.saved("unbriefed"):
+            # The start went on without its briefing, as it does while a new store is being made.
+            shown = {*session.noted("shown"), *_fact_ids(items)}
+            items += recall.items_for(
+                replace(event, occasion=Occasion.START), project, memory, shown
+            )
     except Failure as failure:
         # Said once, at the start: a broken setup should be neither silent nor nagging.
         is_news = event.occasion is Occasion.START and not failure.retryable
         host.answer(event.output("", f"{failure} {recall.ADVICE}" if is_news else notice), failure)
         return
     if host.answer(event.output(recall.block(items), notice)):
-        session.note("shown", [fact_id for item in items for fact_id in item["fact_ids"]])
+        session.note("shown", _fact_ids(items))
+        if is_late or event.occasion is Occasion.START:
+            session.save("unbriefed", False)
+
+
+def _fact_ids(items: list[recall.Item]) -> list[str]:
+    return [fact_id for item in items for fact_id in item["fact_ids"]]
 
 
 def _project(event: Event, memory: Memory, session: Session) -> str:

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from accounts.errors import Invalid
+from accounts.errors import Invalid, Unavailable
 from extraction.transcripts import Transcript, read_gained
 from extraction.transcripts.projects import checkout_of
 from extraction.transcripts.turns import Turn, label
@@ -39,13 +39,14 @@ def begin(event: Event, spool: Spool) -> None:
 
 def read_due(spool: Spool) -> None:
     for file in _due(spool):
-        _read(file, spool)
+        with suppress(Unavailable):
+            _read(file, spool)
 
 
 def finish_due(spool: Spool) -> None:
     """Reads each once more when its host has had time to write, and is then done with it."""
     for file in _due(spool):
-        with suppress(FileNotFoundError):  # Another hook has finished it.
+        with suppress(FileNotFoundError, Unavailable):  # Another hook has finished it, or holds it.
             time.sleep(min(max(file.stat().st_mtime + LAG_SECONDS - time.time(), 0), LAG_SECONDS))
             _read(file, spool)
             file.unlink()
@@ -66,6 +67,8 @@ def _read(file: Path, spool: Spool) -> None:
         capture(Path(due["transcript"]), due["folder"], Session(spool, due["session"]), spool)
     except FileNotFoundError:
         pass  # Another hook has finished it, or nothing was said and there is no transcript.
+    except Unavailable:
+        raise  # It stays due.
     except Exception as error:
         write_lines(trouble_file(spool), [redact(str(as_failure(error)))])
     else:

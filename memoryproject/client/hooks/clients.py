@@ -1,6 +1,7 @@
 """The memory that hooks talk to: a server if one is named, and otherwise the local store."""
 
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,25 +13,26 @@ from accounts.errors import Failure, Misconfigured, Unavailable
 from accounts.loopback import is_this_machine
 from memoryproject.client.hooks.address import URL, server_key, server_url
 from memoryproject.datafolder.locations import local_name, remote_name
-from memoryproject.datafolder.spool import Memory
 
 if TYPE_CHECKING:
     import httpx2
 
     from accounts.principal import Principal
 
-REQUEST_SECONDS = 30
+REQUEST_SECONDS, CONNECT_SECONDS = 30, 3
+AWAY_SECONDS = 120  # for which a server that was silent keeps no further prompt waiting
 _starting_django = threading.Lock()
 
 
-def chosen_memory(tenant: str) -> Memory:
+def chosen_memory(tenant: str) -> "RemoteMemory | LocalMemory":
     return RemoteMemory(url, server_key()) if (url := server_url()) else LocalMemory(tenant)
 
 
-@dataclass(frozen=True)
+@dataclass
 class RemoteMemory:
     url: str
     key: str = field(repr=False)
+    _away_until: float = field(default=0, init=False)
 
     @property
     def name(self) -> str:
@@ -39,17 +41,24 @@ class RemoteMemory:
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
         import httpx2
 
+        if time.monotonic() < self._away_until:
+            raise self._no_answer("it timed out a moment ago")
         try:
             response = self._client.post(f"{self.url}/api/v1/{tool}", json=arguments)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise Unavailable(
-                f"{URL}: {self.url} does not answer: {error}.",
-                guidance="Check the address, and that the server is running.",
-            ) from error
+            if isinstance(error, httpx2.TimeoutException):
+                self._away_until = time.monotonic() + AWAY_SECONDS
+            raise self._no_answer(error) from error
         return self._reply(response)
 
     def finish(self) -> None:
         """The server has its own worker."""
+
+    def _no_answer(self, cause: object) -> Unavailable:
+        return Unavailable(
+            f"{URL}: {self.url} does not answer: {cause}.",
+            guidance="Check the address, and that the server is running.",
+        )
 
     @cached_property
     def _client(self) -> "httpx2.Client":
@@ -58,8 +67,9 @@ class RemoteMemory:
         headers = {"Authorization": f"Bearer {self.key}"}
         # Given a transport, the client uses no proxy, which would be sent the key in the clear.
         direct = httpx2.HTTPTransport() if is_this_machine(self.url) else None
+        timeout = httpx2.Timeout(REQUEST_SECONDS, connect=CONNECT_SECONDS)
         try:
-            return httpx2.Client(headers=headers, timeout=REQUEST_SECONDS, transport=direct)
+            return httpx2.Client(headers=headers, timeout=timeout, transport=direct)
         except (ValueError, httpx2.InvalidURL) as error:
             raise Misconfigured(
                 "A proxy in the environment must begin with http://, https:// or socks5://.",
@@ -102,6 +112,7 @@ class LocalMemory:
         return reply
 
     def finish(self) -> None:
+        """Processes what was stored, for a process that has no worker."""
         with self._caller() as caller:
             from memoryproject.operations.jobs import runner
 

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from accounts.errors import Failure, Internal, Invalid, Unavailable
 from memoryproject.client.hooks import sockets
 from memoryproject.client.standalone import Parser
+from memoryproject.datafolder.locations import cache_dir, data_dir
 
 SECONDS = 5
 
@@ -63,19 +64,26 @@ def _ask(flags: argparse.Namespace) -> dict[str, Any]:
     signal.signal(signal.SIGALRM, _give_up)
     signal.setitimer(signal.ITIMER_REAL, flags.timeout)
     try:
-        sent = sys.stdin.buffer.read()
         header = json.dumps(vars(flags) | {"cwd": _working_folder()})
-        group = sockets.chosen_group()
-        with sockets.connect(group) or _start_resident(group) as connection:
-            connection.settimeout(None)
-            connection.sendall(header.encode() + b"\n" + sent)
-            connection.shutdown(socket.SHUT_WR)
-            answer = connection.makefile("rb").read()
+        request = header.encode() + b"\n" + sys.stdin.buffer.read()
+        # A host stops its server as a session ends, which is also when the last hook runs.
+        answer = _answer_to(request) or _answer_to(request)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-    if not answer.strip():
+    if not answer:
         raise Unavailable("The process that answers hooks has stopped; the next hook starts one.")
     return dict(json.loads(answer))
+
+
+def _answer_to(request: bytes) -> bytes:
+    """Nothing if the process stops before it has answered."""
+    groups = sockets.groups()
+    with sockets.connect(groups) or _start_resident(groups) as connection, suppress(OSError):
+        connection.settimeout(None)
+        connection.sendall(request)
+        connection.shutdown(socket.SHUT_WR)
+        return connection.makefile("rb").read().strip()
+    return b""
 
 
 def _give_up(number: int, frame: object) -> NoReturn:
@@ -91,17 +99,21 @@ def _working_folder() -> str:
     return "/"
 
 
-def _start_resident(group: str) -> socket.socket:
+def _start_resident(groups: list[str]) -> socket.socket:
     """It inherits a socket that we have already connected to, so there is no wait for one."""
     import subprocess
 
-    listener, path = sockets.listen(group, sockets.RESIDENT)
+    folders = {"MEMORY_DATA_DIR": str(data_dir()), "MEMORY_CACHE_DIR": str(cache_dir())}
+    listener, path = sockets.listen(groups[-1])
     with listener:
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(str(path))
         module = "memoryproject.client.hooks.resident"
         subprocess.Popen(
-            [sys.executable, "-P", "-m", module, str(listener.fileno()), str(path), group],
+            [sys.executable, "-P", "-m", module, str(listener.fileno()), str(path), *groups],
+            # It outlives the session, whose folder may be deleted or unmounted.
+            cwd="/",
+            env=os.environ | folders,
             stdin=subprocess.DEVNULL,
             # The host waits for as long as anyone holds its pipes.
             stdout=subprocess.DEVNULL,

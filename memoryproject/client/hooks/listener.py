@@ -35,15 +35,25 @@ class Listener:
     def is_busy(self) -> bool:
         return bool(self._threads)
 
+    @property
+    def is_reachable(self) -> bool:
+        self._stop_being_late()
+        return self._path.exists()
+
     def close(self) -> None:
         """A capture that is cut short is on disk as due, and the next hook takes it up."""
         self._is_closed = True
+        self._stop_being_late()
         with suppress(OSError), socket.socket(socket.AF_UNIX) as waker:
             waker.connect(str(self._path))
         self._path.unlink(missing_ok=True)
         deadline = time.monotonic() + PARTING_SECONDS
         while self.is_busy and time.monotonic() < deadline:
             time.sleep(0.05)
+
+    def _stop_being_late(self) -> None:
+        with suppress(OSError):
+            sockets.late(self._path).rename(self._path)
 
     def _accept(self) -> None:
         with self._socket:
@@ -60,7 +70,9 @@ class Listener:
     def _serve(self, connection: socket.socket) -> None:
         host = Host(connection)
         try:
-            if request := _read(connection):
+            request = _read(connection)
+            self._stop_being_late()  # By now, a hook that gave up on us has said so.
+            if request:
                 self.last_hook = time.monotonic()
                 header, _, sent = request.partition(b"\n")
                 flags = json.loads(header)
@@ -77,8 +89,9 @@ def _read(connection: socket.socket) -> bytes:
     connection.settimeout(READING_SECONDS)
     with suppress(OSError):  # A hook that gave up waiting has still left its request.
         connection.sendall(sockets.GREETING)
-    with connection.makefile("rb") as file:
+    with connection.makefile("rb") as file, suppress(ConnectionResetError):
         return file.read()
+    return b""  # It closed its end with the greeting unread.
 
 
 @contextmanager
@@ -86,7 +99,7 @@ def answering_hooks() -> Iterator[None]:
     """For a server on the local store, so that hooks need no process of their own."""
     with ExitStack() as stack:
         try:
-            listening, path = sockets.listen(sockets.local_group(), sockets.SERVER)
+            listening, path = sockets.listen(sockets.server_group())
             stack.enter_context(closing(Listener(listening, path, LocalMemory)))
         except OSError as error:
             logger.warning("Hooks will start a process of their own: %s", error)

@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cache
 from pathlib import Path
 
@@ -18,24 +18,30 @@ from memoryproject.datafolder.locations import hooks_dir
 
 IDLE_SECONDS = 1800
 LOOK_SECONDS = 1
+PARTING_SECONDS = 10
 
 
-def main(descriptor: str, path: Path, group: str) -> None:
+def main(descriptor: str, path: Path, groups: list[str]) -> None:
     gc.set_threshold(50_000)  # As `cli.main` does.
-    listening, home = socket.socket(fileno=int(descriptor)), hooks_dir()
+    listening, home, release = socket.socket(fileno=int(descriptor)), hooks_dir(), sockets.release()
     listening.set_inheritable(False)
-    with closing(Listener(listening, path, cache(chosen_memory))) as listener:
-        is_sound = _warm_up()
+    with (
+        ExitStack() as working,
+        closing(Listener(listening, path, cache(chosen_memory))) as listener,
+    ):
+        is_sound = _warm_up(working)
         while time.monotonic() < listener.last_hook + IDLE_SECONDS:
             time.sleep(LOOK_SECONDS)
             if listener.is_busy:
                 continue
-            if not (is_sound and home.exists() and path.exists()) or _is_relieved(group, path):
+            is_wanted = is_sound and home.exists() and listener.is_reachable
+            # Once the program is uninstalled `release` fails, which ends this process too.
+            if not is_wanted or sockets.release() != release or _is_relieved(groups, path):
                 return
 
 
-def _warm_up() -> bool:
-    """With a bad setting it must not stay, or mending the setting would have no effect."""
+def _warm_up(working: ExitStack) -> bool:
+    """With a bad setting it must not stay, or mending a file or folder would have no effect."""
     if server_url():
         return True
     try:
@@ -43,21 +49,25 @@ def _warm_up() -> bool:
     except Failure:
         return False
     from extraction.claims.syntax.parsing import parser_files
+    from memoryproject.server.background import BackgroundWorker
     from retrieval.embedders import embedder
 
+    worker = BackgroundWorker()
+    worker.start()
+    working.callback(worker.stop, PARTING_SECONDS)
     embedder.start()
     parser_files.start()  # On a new machine, this and PostgreSQL are then fetched side by side.
     return True
 
 
-def _is_relieved(group: str, path: Path) -> bool:
+def _is_relieved(groups: list[str], path: Path) -> bool:
     """Whether hooks now reach another process first."""
-    if other := sockets.connect(group, before=path):
+    if other := sockets.connect(groups, before=path):
         other.close()
     return other is not None
 
 
 if __name__ == "__main__":
     with suppress(Exception):  # Nobody reads its output, and a hook has been told what it could.
-        main(sys.argv[1], Path(sys.argv[2]), sys.argv[3])
+        main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
     os._exit(0)  # If a model is still loading in a thread, taking the interpreter down aborts.

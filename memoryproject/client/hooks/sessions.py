@@ -12,8 +12,9 @@ from memoryproject.datafolder.locations import make_private
 from memoryproject.datafolder.spool import Spool, locked
 
 Ledger = Literal["captured", "shown"]
-Value = Literal["project", "bookmark"]
+Value = Literal["project", "bookmark", "unbriefed"]
 KEPT_SECONDS = 60 * 24 * 3600
+LOCK_SECONDS = 10
 # "shown" holds what the model has before it: the ids of injected facts, the marks of the session's
 # own turns, and this word once the earlier turns have gone.
 LOST_CONTEXT = "lost-context"
@@ -29,7 +30,7 @@ class Session:
         self._stem = spool.path / "sessions" / mark_of(session_id)
 
     def capturing(self) -> AbstractContextManager[None]:
-        return locked(self._file("captured"))
+        return locked(self._file("captured"), LOCK_SECONDS)
 
     def noted(self, ledger: Ledger) -> set[str]:
         try:

@@ -7,17 +7,18 @@ import os
 import socket
 import stat
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from memoryproject.client.hooks.address import server_key, server_url
+from memoryproject.client.hooks.address import SETTINGS, server_key, server_url
 from memoryproject.datafolder.locations import digest, hooks_dir, make_private
 
 GREETING = b"\n"
 GREETING_SECONDS = 0.5
-# Sockets are tried in the order of their names, so servers come first, and then the oldest.
-SERVER, RESIDENT = "a", "b"
+LATE = "~"  # Ends the name of a socket that was passed over, until its process is heard from.
 LONGEST_FOLDER = 75  # A socket's whole path may have 103 bytes on macOS.
+APPS = ("accounts", "memory", "memoryproject", "retrieval")
 
 
 def folder() -> Path:
@@ -32,26 +33,36 @@ def folder() -> Path:
     return path
 
 
-def local_group() -> str:
-    return _group(os.environ.get("DATABASE_URL", "").strip())
+def server_group() -> str:
+    """Starts the names of the sockets of this release's servers on the local store."""
+    return digest(release(), os.environ.get("DATABASE_URL", "").strip())[:12]
 
 
-def chosen_group() -> str:
-    if not (url := server_url()):
-        return local_group()
-    proxies = sorted(pair for pair in os.environ.items() if pair[0].lower().endswith("_proxy"))
-    return _group(url, server_key(), repr(proxies))
+def groups() -> list[str]:
+    """Who may answer this hook, best first. The last is a resident with the hook's own settings."""
+    settings = [
+        f"{name}={value}"
+        for name, value in sorted(os.environ.items())
+        if name.startswith((*SETTINGS, "SSL_CERT_")) or name.lower().endswith("_proxy")
+    ]
+    residents = digest(release(), "resident", *settings)[:12]
+    return [residents] if server_url() and server_key() else [server_group(), residents]
 
 
-def _group(*memory: str) -> str:
-    """Starts the names of the sockets that serve one memory. After an upgrade it is another."""
-    return digest(*memory, __file__, str(Path(__file__).stat().st_mtime_ns))[:12]
+def release() -> str:
+    """Changes with an installation, and in a checkout with a new migration."""
+    here = Path(__file__)
+    shipped = (
+        file.name for app in APPS for file in (here.parents[3] / app / "migrations").iterdir()
+    )
+    migrations = sorted(name for name in shipped if name.endswith(".py"))
+    return digest(__file__, str(here.stat().st_mtime_ns), *migrations)
 
 
-def listen(group: str, rank: str) -> tuple[socket.socket, Path]:
-    path = folder() / f"{group}-{rank}{time.time_ns() // 1000:013x}"
+def listen(group: str) -> tuple[socket.socket, Path]:
+    path = folder() / f"{group}-{time.time_ns() // 1000:013x}"
     # Named last, since a socket that refuses connections is taken for a dead one and removed.
-    draft = path.with_name(f".{path.name[1:]}")
+    draft = path.with_name(f".{path.name}")
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(str(draft))
     listener.listen(128)
@@ -59,20 +70,33 @@ def listen(group: str, rank: str) -> tuple[socket.socket, Path]:
     return listener, path
 
 
-def connect(group: str, *, before: Path | None = None) -> socket.socket | None:
-    """To the first process that greets us."""
-    for path in sorted(folder().glob(f"{group}-*")):
-        if before and path >= before:
+def late(path: Path) -> Path:
+    return path.with_name(path.name.removesuffix(LATE) + LATE)
+
+
+def connect(groups: Sequence[str], *, before: Path | None = None) -> socket.socket | None:
+    """To the first process that greets us: by group and age, and the late ones last."""
+    present = sorted(folder().iterdir())
+    paths = [path for group in groups for path in present if path.name.startswith(group)]
+    for path in sorted(paths, key=lambda path: path == late(path)):
+        if before and path in (before, late(before)):
             break
-        connection = socket.socket(socket.AF_UNIX)
-        connection.settimeout(GREETING_SECONDS)
-        with suppress(OSError):
-            try:
-                connection.connect(str(path))
-            except ConnectionRefusedError:  # Its process was killed.
-                path.unlink()
-            else:
-                if connection.recv(1) == GREETING:
-                    return connection
-        connection.close()
+        if connection := _greeted_at(path):
+            return connection
+    return None
+
+
+def _greeted_at(path: Path) -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(GREETING_SECONDS)
+    with suppress(OSError):
+        try:
+            connection.connect(str(path))
+            if connection.recv(1) == GREETING:
+                return connection
+        except ConnectionRefusedError:  # Its process was killed.
+            path.unlink()
+        except TimeoutError:  # Otherwise every hook would wait for it again.
+            path.rename(late(path))
+    connection.close()
     return None

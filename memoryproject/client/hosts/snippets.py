@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from accounts.errors import Invalid
-from memoryproject.client.hooks.address import KEY, URL, server_url
+from memoryproject.client.hooks.address import KEY, SETTINGS, URL, server_url
 from memoryproject.client.hooks.command import SECONDS
 from memoryproject.client.hooks.events import CLAUDE_EVENTS, CURSOR_EVENTS, GEMINI_EVENTS
 from memoryproject.client.standalone import own_command
@@ -40,16 +40,6 @@ KEY_REFERENCES = {
     "opencode": f"{{env:{KEY}}}",
     "zed": "YOUR_KEY",
 }
-# How the names begin of the settings that a local server reads.
-SETTINGS = (
-    "DATABASE_URL",
-    "SECRET_KEY",
-    "MEMORY_",
-    "EMBEDDINGS_",
-    "NER_",
-    "LIFECYCLE_",
-    "QUERY_LOG",
-)
 # Codex allows no more, and warns at every start if it is asked for more.
 CODEX_SESSION_END_SECONDS = 3
 REMOTE_PLACES = {name: PLACES[name] for name in PLACES if name in (*KEY_REFERENCES, "codex")}

@@ -1,12 +1,15 @@
 """`memory_mcp hook`, run as a host runs it."""
 
 import json
+import shutil
 import socket
+import threading
 
-import psutil
 import psycopg
 import pytest
 
+from benchmarks.client import host
+from memoryproject.client.hooks import sockets
 from memoryproject.datafolder.folder import DATABASE
 from tests.support import histories
 from tests.support.histories import DECISION
@@ -23,12 +26,7 @@ def hook(installation, name, *flags, env=None, **fields):
 
 
 def residents(installation):
-    return [
-        process
-        for process in psutil.process_iter(["cwd", "cmdline"])
-        if process.info["cwd"] == str(installation.path)
-        and "memoryproject.client.hooks.resident" in (process.info["cmdline"] or [])
-    ]
+    return host.residents(installation.folder.path)
 
 
 def all_is_delivered(installation):
@@ -97,17 +95,42 @@ def test_one_process_stays_for_the_next_hooks_and_is_replaced_if_it_stops(instal
 
     (first,) = answered()
     assert answered() == {first}
-    sockets = installation.folder.path / "hooks/sockets"
-    assert sockets.stat().st_mode & 0o077 == 0
+    assert first.cwd() == "/"  # The session's folder may be deleted.
+    folder = installation.folder.path / "hooks/sockets"
+    assert folder.stat().st_mode & 0o077 == 0
     first.suspend()
     try:
         (second,) = answered() - {first}
     finally:
         first.kill()
     assert answered() == {second}
-    (only,) = sockets.iterdir()
-    only.unlink()
+    away["MEMORY_VAULT"] = "/srv/notes"
+    (third,) = answered() - {second}
+    assert third.environ()["MEMORY_VAULT"] == "/srv/notes"
+    shutil.rmtree(folder)
     eventually(lambda: not residents(installation))
+
+
+def test_a_hook_is_taken_elsewhere_if_its_process_stops_before_answering(
+    installation, away, monkeypatch
+):
+    for name, value in (away | {"MEMORY_DATA_DIR": str(installation.folder.path)}).items():
+        monkeypatch.setenv(name, value)
+    listening, _ = sockets.listen(sockets.groups()[-1])
+
+    def greet_and_stop():
+        with listening, listening.accept()[0] as connection:
+            connection.sendall(sockets.GREETING)
+            listening.close()
+            connection.recv(10)
+
+    stopping = threading.Thread(target=greet_and_stop, daemon=True)
+    stopping.start()
+    exchange = {"prompt": DECISION, "prompt_response": "Noted, and the schema has moved."}
+    assert hook(installation, "AfterAgent", env=away, **exchange) == ({}, "")
+    assert not stopping.is_alive()
+    (spooled,) = installation.folder.path.glob("hooks/*/waiting/*.jsonl")
+    assert DECISION in spooled.read_text()
 
 
 def test_a_hook_imports_next_to_nothing(installation, away):

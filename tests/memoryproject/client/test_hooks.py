@@ -17,10 +17,11 @@ from extraction.transcripts import read_transcript
 from extraction.transcripts.noise import RECALL_TAG, words_of
 from memory.models import Episode
 from memoryproject.client.hooks import answering, capture, recall
-from memoryproject.client.hooks.clients import RemoteMemory, chosen_memory
+from memoryproject.client.hooks.clients import LocalMemory, RemoteMemory, chosen_memory
 from memoryproject.client.hooks.events import read_event
 from memoryproject.client.hooks.sessions import Session
-from memoryproject.datafolder.spool import Spool, lines_of
+from memoryproject.datafolder.spool import Spool, lines_of, locked
+from memoryproject.operations.jobs import jobs
 from memoryproject.operations.write.storing import store_drafts
 from tests.support import histories
 from tests.support.cast import Caller
@@ -36,6 +37,7 @@ class MemoryOf:
     caller: Caller
     allowance: int = 1000
     calls: list = field(default_factory=list)
+    name: str = "memory"
 
     def call(self, tool, arguments):
         if len(self.calls) >= self.allowance:
@@ -43,9 +45,6 @@ class MemoryOf:
         if tool != "find_project":
             self.calls.append(arguments)
         return self.caller.call(tool, **arguments)
-
-    def finish(self):
-        pass
 
 
 def event(name, **fields):
@@ -141,6 +140,32 @@ def test_delivery_goes_on_from_where_it_was_stopped(owner, spool, stop):
     assert stored(owner) == [DECISION, ANSWER]
 
 
+def test_delivery_leaves_the_reading_to_a_worker(owner, spool, stop):
+    """A web process that did it would keep the models for as long as it runs."""
+    stop(histories.claude_code())
+    spool.deliver(LocalMemory(owner.membership.tenant.slug))
+    assert stored(owner) == [DECISION, ANSWER]
+    assert jobs.pending_episodes(owner.principal) == 2
+
+
+def test_a_suspended_process_holds_up_only_what_it_has_in_hand(owner, spool, tmp_path, monkeypatch):
+    monkeypatch.setattr("memoryproject.datafolder.spool.LOCK_SECONDS", 0.01)
+    monkeypatch.setattr("memoryproject.client.hooks.sessions.LOCK_SECONDS", 0.01)
+    monkeypatch.setattr(capture, "LAG_SECONDS", 0)
+    for name in ("held", "free"):
+        (path := tmp_path / name).write_text(
+            jsonl(claude_line("user", f"The kiln is {name}.", name))
+        )
+        capture.begin(event("Stop", session_id=name, transcript_path=str(path)), spool)
+    with Session(spool, "held").capturing():
+        capture.finish_due(spool)
+    with locked(spool.path / "delivery.lock"), pytest.raises(Unavailable, match="another process"):
+        spool.discard(lambda turn: True)
+    capture.finish_due(spool)
+    spool.deliver(MemoryOf(owner))
+    assert stored(owner) == ["The kiln is free.", "The kiln is held."]
+
+
 def test_what_is_refused_is_set_aside_and_can_be_tried_again(owner, spool, stop):
     stop(histories.claude_code())
     spool.add(["{damaged", json.dumps({"content": "Hello there.", "project": "blog"})])
@@ -206,6 +231,27 @@ def test_after_compaction_a_prompt_recalls_the_turns_from_before_it(owner, spool
     assert injected("UserPromptSubmit", prompt="Is the logo teal?") == ""
     injected("SessionStart", source="compact")
     assert "teal" in injected("UserPromptSubmit", prompt="Is the logo teal?")
+
+
+def test_a_briefing_that_came_too_late_is_given_with_the_next_prompt(owner, tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMORY_DATA_DIR", str(tmp_path))
+    rule = "Never put emoji in commit messages."
+    owner.remember(rule, project="shop")
+
+    def answered(name, *, session_id, is_awaited=True):
+        ours, theirs = socket.socketpair()
+        with ours:
+            if not is_awaited:
+                ours.close()
+            asked = event(name, session_id=session_id, prompt="ok, go ahead")
+            answering.answer(answering.Host(theirs), asked, MemoryOf(owner), timeout=0)
+            return is_awaited and rule in ours.recv(10_000).decode()
+
+    assert not answered("UserPromptSubmit", session_id="never started")
+    answered("SessionStart", session_id="late", is_awaited=False)
+    assert [answered("UserPromptSubmit", session_id="late") for _ in "12"] == [True, False]
+    assert answered("SessionStart", session_id="prompt")
+    assert not answered("UserPromptSubmit", session_id="prompt")
 
 
 def test_a_passage_is_not_injected_again_for_another_of_its_sentences(owner, injected):
@@ -287,6 +333,15 @@ def test_captures_wait_while_the_server_is_away_or_is_not_ours(spool, stop):
             with pytest.raises(Unavailable):
                 spool.deliver(RemoteMemory(f"http://127.0.0.1:{port}", "key"))
     assert len(lines_of(spool.waiting()[0])) == 2
+
+
+def test_a_silent_server_is_not_waited_for_again_at_once(monkeypatch):
+    monkeypatch.setattr("memoryproject.client.hooks.clients.REQUEST_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        memory = RemoteMemory(f"http://127.0.0.1:{silent.getsockname()[1]}", "key")
+        for cause in (r"timed out\.", "a moment ago"):
+            with pytest.raises(Unavailable, match=cause):
+                memory.call("find_project", {"root": "/srv/shop"})
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
