@@ -1,3 +1,4 @@
+from contextlib import AbstractContextManager, ExitStack
 from typing import Any
 
 from django.conf import settings
@@ -9,9 +10,7 @@ from accounts.models import Membership
 from accounts.tenants import principal_of
 from memoryproject.management import base
 from memoryproject.operations.accounts.keys import first_key
-from memoryproject.operations.vault.watching import watching
 from memoryproject.server import store
-from memoryproject.server.inbox import Inbox, configured_folder
 from memoryproject.server.up import listen, supervise
 
 WELCOME = """
@@ -37,7 +36,7 @@ class Command(base.Command):
         base.add_tenant_flag(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        inbox = configured_folder()
+        watchers = _watchers(options["tenant"])
         with listen(options["host"], options["port"]) as listener:
             store.migrate_apart()
             store.open_store()
@@ -46,13 +45,25 @@ class Command(base.Command):
             address.listening_at(f"http://{host}:{port}")
             self.stderr.write(_welcome(base.owner(options["tenant"], create=True)), str)
             connections.close_all()
-            with (
-                Inbox(inbox, lambda: base.caller(options["tenant"])),
-                # As a key would see it: the working folder is no concern of a web server's.
-                watching(lambda: principal_of(base.owner(options["tenant"]))),
-            ):
+            with ExitStack() as running:
+                for watcher in watchers:
+                    running.enter_context(watcher)
                 supervise(listener)
         store.close_store()
+
+
+def _watchers(tenant: str) -> list[AbstractContextManager[object]]:
+    """Their code takes 20 MB, so it is imported only if there is a folder to watch."""
+    if not (settings.INBOX or settings.VAULT):
+        return []
+    from memoryproject.operations.vault.watching import watching
+    from memoryproject.server.inbox import Inbox, configured_folder
+
+    return [
+        Inbox(configured_folder(), lambda: base.caller(tenant)),
+        # As a key would see it: the working folder is no concern of a web server's.
+        watching(lambda: principal_of(base.owner(tenant))),
+    ]
 
 
 def _welcome(owner: Membership) -> str:
