@@ -11,7 +11,7 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
@@ -49,11 +49,11 @@ class Site:
 
     def session(self) -> Session:
         """Its hooks have been used once, and are seen to work."""
-        hook = f"exec {shlex.quote(self.command)} hook --timeout 300"
-        session = Session(hook, self.env, self.folder / "shop")
+        hook = f"exec {shlex.quote(self.command)} hook"
+        session = Session(f"{hook} --timeout 300", self.env, self.folder / "shop")
         if "pnpm" not in session.hook("UserPromptSubmit", prompt=QUESTION)[0]:
             raise SystemExit(f"{self.command} did not inject the rule. {session.trouble}")
-        return session
+        return replace(session, hook_command=hook)  # as `init` writes it
 
     @contextmanager
     def serving(self) -> Iterator[psutil.Process]:

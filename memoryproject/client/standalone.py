@@ -14,7 +14,7 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--tenant", default="local", metavar="SLUG", help="By default, local.")
 
     def error(self, message: str) -> NoReturn:
-        from memory.redaction import redact  # Slow, and every hook imports this module.
+        from memory.redaction import redact  # Slow, and a hook with flags imports this module.
 
         raise Invalid(f"{redact(message)}.", guidance=f"See `{self.prog} --help`.")
 

@@ -3,7 +3,6 @@
 It reads the host's JSON on standard input, and always exits 0.
 """
 
-import argparse
 import gc
 import json
 import os
@@ -15,7 +14,6 @@ from typing import Any, NoReturn
 
 from accounts.errors import Failure, Internal, Invalid, Unavailable
 from memoryproject.client.hooks import sockets
-from memoryproject.client.standalone import Parser
 from memoryproject.datafolder.locations import cache_dir, data_dir
 
 SECONDS = 5
@@ -42,7 +40,11 @@ def as_failure(error: Exception) -> Failure:
     return Internal(f"Unexpected {type(error).__name__}.", guidance="Run `memory_mcp doctor`.")
 
 
-def _read_flags(arguments: list[str]) -> argparse.Namespace:
+def _read_flags(arguments: list[str]) -> dict[str, Any]:
+    if not arguments:  # As `init` writes it. A parser would be an eighth of this process's time.
+        return {"tenant": "local", "timeout": SECONDS}
+    from memoryproject.client.standalone import Parser
+
     parser = Parser("hook", __doc__)
     parser.add_argument(
         "--timeout",
@@ -54,17 +56,17 @@ def _read_flags(arguments: list[str]) -> argparse.Namespace:
     flags = parser.parse_args(arguments)
     if not 0 < flags.timeout <= 600:
         parser.error("--timeout: must be above 0 and at most 600")
-    return flags
+    return vars(flags)
 
 
-def _ask(flags: argparse.Namespace) -> dict[str, Any]:
+def _ask(flags: dict[str, Any]) -> dict[str, Any]:
     """A warm process does the work. So this one imports little, and nothing can hold it."""
     if sys.stdin.isatty():
         raise Invalid("A host's JSON is expected on stdin.", guidance="See `memory_mcp init`.")
     signal.signal(signal.SIGALRM, _give_up)
-    signal.setitimer(signal.ITIMER_REAL, flags.timeout)
+    signal.setitimer(signal.ITIMER_REAL, flags["timeout"])
     try:
-        header = json.dumps(vars(flags) | {"cwd": _working_folder()})
+        header = json.dumps(flags | {"cwd": _working_folder()})
         request = header.encode() + b"\n" + sys.stdin.buffer.read()
         # A host stops its server as a session ends, which is also when the last hook runs.
         answer = _answer_to(request) or _answer_to(request)

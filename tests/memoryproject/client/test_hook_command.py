@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from benchmarks.client import host
-from memoryproject.client.hooks import sockets
+from memoryproject.client.hooks import command, sockets
 from memoryproject.datafolder.folder import DATABASE
 from tests.support import histories
 from tests.support.histories import DECISION
@@ -134,10 +134,16 @@ def test_a_hook_is_taken_elsewhere_if_its_process_stops_before_answering(
 
 
 def test_a_hook_imports_next_to_nothing(installation, away):
-    _, imports = hook(installation, "PreToolUse", env=away | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imports = installation.run(
+        "hook", input="{}", env=away | {"PYTHONPROFILEIMPORTTIME": "1"}
+    ).stderr
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
     assert "memoryproject" in loaded
-    assert not loaded & {"django", "httpx2", "inspect", "rich", "extraction", "memory"}
+    assert not loaded & {"argparse", "django", "httpx2", "inspect", "rich", "extraction", "memory"}
+
+
+def test_a_hook_without_flags_has_the_parsers_defaults():
+    assert command._read_flags([]) == command._read_flags([f"--timeout={command.SECONDS}"])
 
 
 def test_a_server_that_never_answers_does_not_hold_the_host(installation):
