@@ -84,7 +84,7 @@ def scopes_around(fact_ids: Collection[int]) -> Iterator[Scope]:
     for (tenant_id, scope), rows in own.items():
         times = [row.said_at for row in rows]
         found = _around(tenant_id, scope, min(times), max(times))
-        found |= {r.pk: Topic(r.fact_id, r.topic, r.may_last, r.said_at) for r in rows}
+        found |= {r.pk: Topic(r.fact_id, bytes(r.topic), r.may_last, r.said_at) for r in rows}
         yield Scope([found[pk] for pk in sorted(found)])
 
 

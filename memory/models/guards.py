@@ -107,7 +107,7 @@ CLOSE_ONCE = _before(
 ONE_VERSION_OF_A_FACT = pgtrigger.Trigger(
     name="one_version",
     when=pgtrigger.After,
-    operation=pgtrigger.Insert | pgtrigger.UpdateOf("fact_id"),
+    operation=pgtrigger.Insert | pgtrigger.UpdateOf("fact_id"),  # type: ignore[no-untyped-call]
     func=" ".join(
         f"""
         IF EXISTS (
