@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ import psutil
 import psycopg
 from django.conf import settings
 
-from benchmarks.faults.clients import Balancer
+from benchmarks.faults.clients import TIMEOUT_SECONDS, Balancer
 from benchmarks.faults.embeddings import Endpoint
 from benchmarks.harness import processes
 from benchmarks.harness.server import COMMAND
@@ -127,7 +128,17 @@ class Deployment:
         for service in (*self.webs, *self.workers):
             service.revive()
 
-    def is_ready(self) -> bool:
+    def recovers(self) -> bool:
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while time.monotonic() < deadline:
+            self.revive()
+            if self._is_ready():
+                return True
+            time.sleep(0.5)
+        self.troubles.append(f"No replica was ready, with all its models, for {TIMEOUT_SECONDS} s.")
+        return False
+
+    def _is_ready(self) -> bool:
         """Whether any replica answers, and has all its models."""
         for port in self.ports:
             connection = http.client.HTTPConnection("127.0.0.1", port, timeout=1)

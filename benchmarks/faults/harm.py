@@ -6,8 +6,8 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from random import Random
 from typing import Any
 
@@ -151,21 +151,21 @@ def delete_cache_folder(site: Laptop, chance: Random) -> bool:
 
 def truncate_model_file(site: Laptop, chance: Random) -> bool:
     """Only a new process reads it, so `up` is started again."""
-    if files := sorted(site.cache.glob("models/*--Xenova--all-MiniLM-L6-v2/blobs/*")):
-        os.truncate(chance.choice(files), 1000)
-        site.up.process.terminate()
-        site.up.process.wait()
-    return bool(files)
+    name = chance.choice(["tokenizer.json", "onnx/model_quantized.onnx"])
+    with _truncated(site, f"models/*--Xenova--all-MiniLM-L6-v2/snapshots/*/{name}") as is_hit:
+        if is_hit:
+            site.up.process.terminate()
+            site.up.process.wait()
+            site.recovers()
+    return is_hit
 
 
 def truncate_parser_file(site: Laptop, chance: Random) -> bool:
     """Few sentences need the parser, so it is left to `doctor --fix`."""
-    if file := next(site.cache.glob("parser-*/**/tok2vec/model"), None):
-        os.truncate(file, 1000)
-        _must_succeed(site, "doctor", "--fix")
-        if not file.exists() or file.stat().st_size == 1000:
-            site.troubles.append("`doctor --fix` did not mend the parser.")
-    return bool(file)
+    with _truncated(site, "parser-*/**/tok2vec/model") as is_hit:
+        if is_hit:
+            _must_succeed(site, "doctor", "--fix")
+    return is_hit
 
 
 ACCIDENTS: list[Fault] = [
@@ -177,6 +177,19 @@ ACCIDENTS: list[Fault] = [
     truncate_model_file,
     truncate_parser_file,
 ]
+
+
+@contextmanager
+def _truncated(site: Laptop, pattern: str) -> Iterator[bool]:
+    """Says whether there is such a file. By the end of the block it has to be whole again."""
+    if not (file := next(site.cache.glob(pattern), None)):
+        yield False
+        return
+    whole = file.read_bytes()
+    os.truncate(file, 1000)
+    yield True
+    if not (file.exists() and file.read_bytes() == whole):
+        site.troubles.append(f"{file.name} was not mended.")
 
 
 def _must_succeed(site: Deployment, *arguments: str) -> None:

@@ -12,7 +12,7 @@ from random import Random
 
 import psycopg
 
-from benchmarks.faults.clients import TIMEOUT_SECONDS, Client, Pace, Record, Tenant
+from benchmarks.faults.clients import Client, Pace, Record, Tenant
 from benchmarks.faults.deployment import Deployment, Laptop
 from benchmarks.faults.harm import ACCIDENTS, FAULTS, Fault
 
@@ -54,7 +54,7 @@ def strike(site: Deployment, tenants: list[Tenant], plan: Plan) -> tuple[Record,
             for n in range(plan.clients)
         ]
         try:
-            while _recovers(site) and struck.total() < plan.faults and time.monotonic() < deadline:
+            while site.recovers() and struck.total() < plan.faults and time.monotonic() < deadline:
                 pace.allow(plan.burst)
                 time.sleep(aim.uniform(0.01, 0.02 * plan.burst))
                 if (fault := next(faults))(site, aim):
@@ -78,17 +78,6 @@ def _in_rounds(kinds: Sequence[Fault], struck: Counter[str], seed: int) -> Itera
     for rounds in count(1):
         yield from chance.sample(kinds, len(kinds))
         yield from [kind for kind in kinds if struck[kind.__name__] < rounds]
-
-
-def _recovers(site: Deployment) -> bool:
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while time.monotonic() < deadline:
-        site.revive()
-        if site.is_ready():
-            return True
-        time.sleep(POLL_SECONDS)
-    site.troubles.append(f"No replica was ready, with all its models, for {TIMEOUT_SECONDS} s.")
-    return False
 
 
 def drain(site: Deployment, seconds: float) -> dict[str, int]:
