@@ -45,7 +45,7 @@ def build(slug: str) -> None:
     vector_index.SCAN_LIMIT = 0
     tenant_id = owner_of(slug).tenant_id
     space = spaces.active(tenant_id).key
-    while vector_index.build_step(tenant_id, space):
+    while vector_index.build_step(tenant_id):
         pass
     with tenant_scope(tenant_id):
         if not vector_index.find(tenant_id, space):

@@ -5,9 +5,11 @@ it would stop their writes. This one is filled as a draft, a step at a time, and
 From then on, the triggers on `Vector` keep it whole.
 """
 
+import math
 from typing import Any
 
 from django.db import connection
+from django.db.models import Q
 
 from accounts.isolation import CURRENT_TENANT
 from memory.erasure.lock import between_erasures
@@ -20,8 +22,9 @@ SCAN_LIMIT = 5000
 WIDEST_INDEXED = 4000
 # Below pgvector's 64, since inserting is what slows an import as the tenant grows.
 BUILD_EFFORT = 40
-# In vectors, and each a few seconds of work. The first is built in memory, which is faster.
-FIRST_STEP, STEP = 8000, 2000
+# In vectors of the usual width, and each a few seconds of work. The first is built in memory,
+# which is faster.
+FIRST_STEP, STEP, USUAL_WIDTH = 8000, 2000, 384
 _BUILDER_LOCK = "vector index builder "
 _OURS = "relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
 
@@ -33,24 +36,29 @@ def find(tenant_id: int, space: int) -> str:
     return name if _exists(name) else ""
 
 
-def build_step(tenant_id: int, space: int) -> bool:
-    """Says whether the caller has to call again. What a step has done is never done again."""
-    name = _name(tenant_id, space)
+def build_step(tenant_id: int, space: int | None = None) -> bool:
+    """Says whether the caller has to call again. What a step has done is never done again.
+
+    The space is the active one, unless `reembed` names the one that it is filling.
+    """
     with between_erasures(tenant_id):
         if not IndexSize.objects.filter(tenant_id=tenant_id, passages__gt=SCAN_LIMIT).exists():
             return False
-        if not _lock("pg_try_advisory_xact_lock", _BUILDER_LOCK, tenant_id) or _exists(name):
+        if not _lock("pg_try_advisory_xact_lock", _BUILDER_LOCK, tenant_id):
             return False
-        own = Space.objects.filter(tenant_id=tenant_id, key=space, dimension__lte=WIDEST_INDEXED)
-        if (dimension := own.values_list("dimension", flat=True).first()) is None:
+        # Read under the lock: a draft of a space that has been dropped would outlive erasures.
+        spaces = Space.objects.filter(tenant_id=tenant_id, dimension__lte=WIDEST_INDEXED)
+        own = spaces.filter(Q(is_active=True) if space is None else Q(key=space)).first()
+        if own is None or _exists(name := _name(tenant_id, own.key)):
             return False
         if not _exists(name + DRAFT):
-            _begin(tenant_id, space, dimension)
-        if _copy(tenant_id, space, STEP) == STEP:
+            _begin(own)
+        step = _of_width(own, STEP)
+        if _copy(own, step) == step:
             return True
         # Waits for those who are adding vectors. Later ones will find the index.
         _lock("pg_advisory_xact_lock", INDEX_LOCK, tenant_id)
-        _copy(tenant_id, space, None)
+        _copy(own, None)
         _run(f"ALTER TABLE {name}{DRAFT} RENAME TO {name}")
         return False
 
@@ -69,24 +77,29 @@ def tables() -> list[str]:
     return [name for (name,) in _run(query, INDEX_PREFIX)]
 
 
-def _begin(tenant_id: int, space: int, dimension: int) -> None:
-    draft = _name(tenant_id, space) + DRAFT
+def _begin(space: Space) -> None:
+    draft, kind = _name(space.tenant_id, space.key) + DRAFT, f"halfvec({space.dimension})"
     _run(
-        f"CREATE TABLE {draft} (passage_id bigint PRIMARY KEY, embedding halfvec({dimension}));"
+        f"CREATE TABLE {draft} (passage_id bigint PRIMARY KEY, embedding {kind});"
         f" ALTER TABLE {draft} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
-        f" CREATE POLICY isolation ON {draft} USING ({CURRENT_TENANT} = {tenant_id:d})"
+        f" CREATE POLICY isolation ON {draft} USING ({CURRENT_TENANT} = {space.tenant_id:d})"
     )
-    _copy(tenant_id, space, FIRST_STEP)
+    _copy(space, _of_width(space, FIRST_STEP))
     _run(
         f"CREATE INDEX ON {draft} USING hnsw (embedding halfvec_ip_ops)"
         f" WITH (ef_construction = {BUILD_EFFORT})"
     )
 
 
-def _copy(tenant_id: int, space: int, most: int | None) -> int:
+def _of_width(space: Space, step: int) -> int:
+    """Wider vectors go in fewer at a time, or every try at a step might run out of time."""
+    return math.ceil(step * min(USUAL_WIDTH / space.dimension, 1))
+
+
+def _copy(space: Space, most: int | None) -> int:
     """Gives the draft vectors that it lacks, and counts them."""
-    draft = _name(tenant_id, space) + DRAFT
-    own = f"retrieval_vector WHERE tenant_id = {tenant_id:d} AND space = {space:d}"
+    draft = _name(space.tenant_id, space.key) + DRAFT
+    own = f"retrieval_vector WHERE tenant_id = {space.tenant_id:d} AND space = {space.key:d}"
     lacking = f"SELECT passage_id FROM {own} EXCEPT SELECT passage_id FROM {draft} LIMIT %s"
     copied = _run(
         f"INSERT INTO {draft} SELECT passage_id, embedding FROM {own}"

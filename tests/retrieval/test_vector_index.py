@@ -49,8 +49,7 @@ def stored(caller):
 
 
 def step(caller):
-    tenant_id = caller.principal.tenant_id
-    return vector_index.build_step(tenant_id, spaces.active(tenant_id).key)
+    return vector_index.build_step(caller.principal.tenant_id)
 
 
 def locked_by_recall(caller):
@@ -81,6 +80,20 @@ def test_a_build_goes_on_from_its_last_step_and_follows_what_changes_meanwhile(l
     large.remember("The gate is blue.")
     large.call("erase", source_id=PUPPY, confirmed=True)
     assert (indexed(large), len(stored(large))) == (stored(large), 3)
+
+
+def test_a_caller_who_waits_for_a_write_does_not_wait_for_the_whole_build(large):
+    large.call("extract", content="The kiln is hot.")
+    assert len(indexed(large)) == 2
+    large.catch_up()
+    assert (indexed(large), len(stored(large))) == (stored(large), 5)
+
+
+def test_wider_vectors_take_smaller_steps(large, monkeypatch):
+    monkeypatch.setattr(vector_index, "STEP", 4)
+    monkeypatch.setattr(vector_index, "USUAL_WIDTH", 192)
+    assert step(large)
+    assert len(indexed(large)) == 1 + 2
 
 
 def test_another_tenant_neither_waits_for_an_index_nor_locks_it_nor_sees_it(large, outsider):

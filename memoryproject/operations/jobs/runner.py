@@ -19,7 +19,7 @@ from memory.clock import writing
 from memory.erasure.lock import between_erasures
 from memoryproject.models import Job
 from memoryproject.operations.framework.errors import as_failure, is_outage
-from memoryproject.operations.jobs import jobs
+from memoryproject.operations.jobs import index_building, jobs
 from memoryproject.operations.jobs.extract_job import extract_facts
 from memoryproject.operations.jobs.judge_job import judge_facts
 from retrieval.embedders import embedder
@@ -52,11 +52,9 @@ def _embed(tenant: Principal, batch: list[Job]) -> None:
                 continue  # `reembed` switched spaces while the model ran.
             vectors.save(tenant.tenant_id, embedded)
         del parts[0]
-    space = spaces.active(tenant.tenant_id)
-    if space and vector_index.build_step(tenant.tenant_id, space.key):
-        # One job stays waiting until the index is whole, so a kill loses only the step in hand.
-        jobs.put_back(batch[-1:], error="", delay=0, refund=True)
-        batch = batch[:-1]
+    if vector_index.build_step(tenant.tenant_id):
+        index_building.queue_step(tenant.tenant_id)  # First, so that a kill cannot end the build.
+        jobs.wake(tenant.tenant_id)
     jobs.mark_done(batch)
 
 

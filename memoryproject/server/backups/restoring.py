@@ -12,18 +12,17 @@ from typing_extensions import TypedDict
 
 from accounts import timeouts
 from accounts.errors import Conflict
-from accounts.scope import refuse_unconfined_role, tenant_scope
+from accounts.scope import refuse_unconfined_role
 from accounts.tenants import LOCAL
 from memoryproject.datafolder.secrets import NAMES, replace_secrets
 from memoryproject.operations.framework.errors import store_is_open
 from memoryproject.operations.framework.replies import Reply, iso, reply
-from memoryproject.operations.jobs import jobs
+from memoryproject.operations.jobs import index_building
 from memoryproject.server import store
 from memoryproject.server.backups import archive, catalogue
 from memoryproject.server.backups.archive import Manifest
 from memoryproject.server.backups.catalogue import Table
 from retrieval.index import vector_index
-from retrieval.models import Passage
 
 # Whatever merely starting the server leaves behind is no reason to refuse.
 SIGNS_OF_USE = {
@@ -60,7 +59,7 @@ def restore_store(file: IO[bytes]) -> Reply[Restored]:
     store.open_store(migrate=True)
     tenants = catalogue.tenant_ids()
     for tenant_id in tenants:
-        _ask_for_a_vector_index(tenant_id)
+        index_building.queue_step(tenant_id)
     restored: Restored = {
         "taken_at": iso(manifest.taken_at),
         "tenants": len(tenants),
@@ -151,13 +150,6 @@ def _catch_up(table: Table) -> None:
             highest = table.statement("SELECT max({columns}) FROM {table}", [sequence["column"]])
             cursor.execute(f"SELECT setval(%s, ({highest}))", [sequence["name"]])
     _run(table.statement("ANALYZE {table}"))
-
-
-def _ask_for_a_vector_index(tenant_id: int) -> None:
-    """An embedding job builds a large tenant's index if it is missing, whatever else it finds."""
-    with tenant_scope(tenant_id):
-        passages = Passage.objects.filter(tenant_id=tenant_id).order_by("pk")
-        jobs.queue(tenant_id, [], list(passages[vector_index.SCAN_LIMIT :][:1]))
 
 
 def _secrets(zipped: zipfile.ZipFile) -> dict[str, str]:
