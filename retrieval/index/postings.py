@@ -12,9 +12,10 @@ from retrieval.index import blocks
 from retrieval.index.terms import term_id
 from retrieval.models import PostingBlock
 
-# Of a term in more passages than this, only the newest are read. Such a term says little about
-# which passages to look at, and it is looked up afterwards for those that are.
-MAX_READ = 1000
+# A question's terms share this many postings, and each has at least MIN_SHARE. Of a term in more
+# passages than its share, only the newest are read. It then says little about which passages to
+# look at, or the question has many better terms; it is looked up afterwards for those that are.
+MAX_READ, MIN_SHARE = 60_000, 1000
 # A limited key's passages are counted at each recall. Beyond this many, rarity hardly changes.
 MAX_COUNTED = 10_000
 POSTING = np.dtype([("passage", ">i8"), ("thread", ">i8"), ("count", ">i2"), ("length", ">i2")])
@@ -40,6 +41,7 @@ class Postings:
 def read(filters: Filters, terms: Sequence[str], *, whole: bool = False) -> Postings | None:
     """None if nothing is indexed. Each list arrives as one value, far quicker than as rows."""
     whole = whole or filters.few is not None
+    share = max(MAX_READ // max(len(terms), 1), MIN_SHARE)
     few = np.sort(np.array(filters.few or (), np.int64))
     ids = (
         f"retrieval_passage counted WHERE tenant_id = %(tenant)s AND {filters.counts('counted.id')}"
@@ -56,7 +58,7 @@ def read(filters: Filters, terms: Sequence[str], *, whole: bool = False) -> Post
         filters.parameters
         | {
             "terms": prepared.array(map(term_id, terms)),
-            "most": None if whole else MAX_READ,
+            "most": None if whole else share,
             "sorted_few": prepared.array(few.tolist()),
         },
     )
@@ -72,7 +74,7 @@ def read(filters: Filters, terms: Sequence[str], *, whole: bool = False) -> Post
     common = {
         term: min(len(rows) * (last - first + 1) / (last - int(rows["passage"][0]) + 1), passages)
         for term, rows in lists.items()
-        if len(rows) == MAX_READ and not whole
+        if len(rows) == share and not whole
     }
     mean_length = _mean_length(lists.values()) if size is None else size / passages
     return Postings(passages, threads, mean_length, lists, common)

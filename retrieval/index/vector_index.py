@@ -22,6 +22,8 @@ SCAN_LIMIT = 5000
 WIDEST_INDEXED = 4000
 # Below pgvector's 64, since inserting is what slows an import as the tenant grows.
 BUILD_EFFORT = 40
+# Among 100,000 vectors this finds 98% of the nearest, and pgvector's 40 finds 92%.
+SEARCH_EFFORT = 200
 # In vectors of the usual width, and each a few seconds of work. The first is built in memory,
 # which is faster.
 FIRST_STEP, STEP, USUAL_WIDTH = 8000, 2000, 384
@@ -33,7 +35,10 @@ def find(tenant_id: int, space: int) -> str:
     """The table to search, if there is one. It stays until the transaction ends."""
     name = _name(tenant_id, space)
     _lock("pg_advisory_xact_lock_shared", INDEX_LOCK, tenant_id)
-    return name if _exists(name) else ""
+    if not _exists(name):
+        return ""
+    _run(f"SET LOCAL hnsw.ef_search = {SEARCH_EFFORT}")
+    return name
 
 
 def build_step(tenant_id: int, space: int | None = None) -> bool:

@@ -136,6 +136,7 @@ def test_an_alias_finds_the_name_that_it_stands_for(owner):
 
 def test_common_terms_are_read_in_part_and_still_count(owner, monkeypatch):
     monkeypatch.setattr(postings, "MAX_READ", 40)
+    monkeypatch.setattr(postings, "MIN_SHARE", 40)
     monkeypatch.setattr(small_scope, "FEW", 0)
     old = [
         Draft(content="Gravel for the pond.", project="small"),
@@ -148,6 +149,18 @@ def test_common_terms_are_read_in_part_and_still_count(owner, monkeypatch):
     assert (len(read.lists["gravel"]), read.common["gravel"]) == (40, pytest.approx(81, abs=8))
     assert owner.contents("pond gravel")[0] == "Gravel for the pond."
     assert owner.contents("gravel", project="small") == ["Gravel for the pond."]
+
+
+def test_a_short_question_finds_an_old_passage_by_common_terms_alone(owner, monkeypatch):
+    monkeypatch.setattr(postings, "MAX_READ", 100)
+    monkeypatch.setattr(postings, "MIN_SHARE", 30)
+    crowd = [f"{load} load {n}." for n in range(40) for load in ("Gravel", "Sand")]
+    texts = ["Gravel goes under sand.", *crowd]
+    store_drafts(owner.principal, [Draft(content=text) for text in texts])
+    assert owner.contents("gravel sand")[0] == texts[0]
+    with owner.scope():
+        longer = postings.read(present(owner.principal), ["gravel", "sand", "clay", "lime"])
+    assert [len(rows) for rows in longer.lists.values()] == [30, 30, 0, 0]
 
 
 @pytest.mark.parametrize("process", ["ingest", "remember"])

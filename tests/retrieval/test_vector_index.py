@@ -89,6 +89,14 @@ def test_a_caller_who_waits_for_a_write_does_not_wait_for_the_whole_build(large)
     assert (indexed(large), len(stored(large))) == (stored(large), 5)
 
 
+def test_a_recall_searches_the_index_harder_than_pgvector_would(large):
+    while step(large):
+        pass
+    with large.scope():
+        large.contents("dog")
+        assert column("SHOW hnsw.ef_search") == [str(vector_index.SEARCH_EFFORT)]
+
+
 def test_wider_vectors_take_smaller_steps(large, monkeypatch):
     monkeypatch.setattr(vector_index, "STEP", 4)
     monkeypatch.setattr(vector_index, "USUAL_WIDTH", 192)
