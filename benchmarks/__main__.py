@@ -1,14 +1,15 @@
 """`python -m benchmarks quality|speed|size|scale|users FILE`, from the project's root."""
 
 import argparse
+import os
 from pathlib import Path
 
 from benchmarks.compare import compare
 from benchmarks.end_users import end_users
 from benchmarks.harness import report
 from benchmarks.harness.corpora import read_corpora, read_text
-from benchmarks.scale import scale
 from benchmarks.size import size
+from benchmarks.updates.tenants import store_in, throwaway_store
 
 
 def count(text: str) -> int:
@@ -34,11 +35,20 @@ def build_parser() -> argparse.ArgumentParser:
         run.add_argument("file", type=existing, help="LoCoMo's or LongMemEval's JSON; may be .gz.")
         run.add_argument("--first", type=count, metavar="N", help="Only the first N conversations.")
     for run in (quality, speed):
-        run.add_argument("--rerank", action="store_true", help="Also measure rerank=true.")
+        run.add_argument(
+            "--rerank",
+            type=count,
+            nargs="?",
+            const=1,
+            default=0,
+            metavar="N",
+            help="Also measure rerank=true, on every Nth question.",
+        )
         run.add_argument("--mem0", type=existing, metavar="PYTHON", help="A Python with mem0ai.")
     crowd = runs.add_parser("users", help="One end user, alone and among many.")
     crowd.add_argument("--users", type=count, default=10_000, metavar="N")
     growth.add_argument("--sizes", type=count, nargs="+", default=[10_000, 100_000], metavar="N")
+    growth.add_argument("--keep", type=Path, metavar="FOLDER", help="The store, for the next run.")
     for run in (growth, crowd):
         run.add_argument("file", type=existing, help="A sentence on each line; may be .gz.")
         run.add_argument("--queries", type=count, default=200, metavar="N")
@@ -62,10 +72,14 @@ def main() -> None:
             return
         if len(sentences) < max(given.sizes):
             parser.error(f"--sizes: {given.file} has only {len(sentences):,} sentences")
-        report.write(scale(sentences, sorted(set(given.sizes)), given.queries), stem)
+        os.environ["MEMORY_CLAIM_ROLLOUT_STAGE"] = "disabled"  # Judging them would take hours.
+        with store_in(given.keep) if given.keep else throwaway_store():
+            from benchmarks.scale.measuring import scale
+
+            report.write(scale(sentences, sorted(set(given.sizes)), given.queries), stem)
         return
     corpora = read_corpora(given.file)[: given.first]
-    table = compare(corpora, rerank=given.rerank, speed=given.run == "speed", mem0=given.mem0)
+    table = compare(corpora, rerank_every=given.rerank, speed=given.run == "speed", mem0=given.mem0)
     report.write(table, stem)
     report.plot(table, name, Path(f"{stem}.png"))
 

@@ -13,7 +13,7 @@ from benchmarks.harness.corpora import Question
 from benchmarks.harness.report import Table, note
 from benchmarks.harness.scores import Answer, judged
 from benchmarks.harness.server import TEN_ITEMS, Tenant, running
-from benchmarks.scale import questions_about, turn
+from benchmarks.scale.sentences import questions_about, turn
 from memoryproject.datafolder.folder import DATABASE, Folder
 
 WATCHED, WATCHED_TURNS = "watched", 1000

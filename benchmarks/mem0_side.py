@@ -1,26 +1,31 @@
 """Mem0's side of the comparison. Mem0's own Python runs this file, so it imports nothing of ours.
 
-Arguments: a JSON file of corpora, a folder to work in, and optionally `rerank`. It writes
-result.json there.
+Arguments: a JSON file of corpora, and a folder to work in. It writes result.json there.
 """
 
 import json
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
+import psutil
 from mem0 import Memory
-from mem0.utils.spacy_models import get_nlp_lemma
+from mem0.utils.lemmatization import lemmatize_for_bm25
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-RERANKED = 40  # Mem0 reranks only what it would return, so it is asked for more, and ten are kept.
+# Mem0 is asked for more items than the ten that are kept. Its keywords only reorder the nearest
+# four for each item asked for, and it reranks just what it would return.
+ASKED_FOR, RERANKED = 100, 40
 USER = "benchmark"
 
 
-def new_memory(folder: Path, rerank: bool) -> Memory:
-    folder.mkdir()
+@contextmanager
+def opened(folder: Path, *, rerank: bool) -> Iterator[Memory]:
+    folder.mkdir(exist_ok=True)
     store = {"path": str(folder / "qdrant"), "on_disk": True, "embedding_model_dims": 384}
     reranker = {"provider": "sentence_transformer", "config": {"model": RERANKER}}
     memory = Memory.from_config(
@@ -33,7 +38,8 @@ def new_memory(folder: Path, rerank: bool) -> Memory:
         }
     )
     memory.llm = None  # Mem0 insists on making a client. This way any use of it fails.
-    return memory
+    yield memory
+    memory.vector_store.client.close()
 
 
 def turn_on_keywords(memory: Memory, folder: Path) -> str:
@@ -52,47 +58,56 @@ def turn_on_keywords(memory: Memory, folder: Path) -> str:
     return "keywords (spaCy's stop words)"
 
 
+def store(memory: Memory, turns: list[dict]) -> float:
+    started = time.perf_counter()
+    for turn in turns:
+        text, metadata = f"{turn['speaker']}: {turn['content']}", {"turn": turn["source_id"]}
+        memory.add(text, user_id=USER, metadata=metadata, infer=False)
+    return time.perf_counter() - started
+
+
+def search(memory: Memory, query: str, wanted: int, **options: bool) -> list[dict]:
+    return memory.search(query, filters={"user_id": USER}, top_k=wanted, **options)["results"]
+
+
 def answer(memory: Memory, query: str, *, rerank: bool) -> list:
     started = time.perf_counter()
-    wanted = RERANKED if rerank else 10
-    found = memory.search(query, filters={"user_id": USER}, top_k=wanted, rerank=rerank)["results"]
+    found = search(memory, query, RERANKED if rerank else ASKED_FOR, rerank=rerank)
     seconds = time.perf_counter() - started
     if rerank and found and not any(item.get("rerank_score") for item in found):
         raise SystemExit("Mem0's reranker failed, and it fell back to its first order.")
     return [[item["metadata"]["turn"] for item in found[:10]], seconds]
 
 
-def finds_by_keyword(memory: Memory, text: str) -> bool:
-    return bool(memory.vector_store.keyword_search(text, top_k=1, filters={"user_id": USER}))
+def warm_up(memory: Memory, corpus: dict, keywords: str) -> None:
+    """Loads what a first search loads, and sees that keywords have a part in its scores."""
+    turn = max(corpus["turns"], key=lambda turn: len(turn["content"]))
+    found = search(memory, turn["content"], ASKED_FOR, explain=True)
+    if keywords and not any(item["score_details"]["bm25_score"] for item in found):
+        raise SystemExit("Mem0's keyword search has loaded, but finds nothing.")
 
 
-def main(corpora: list[dict], folder: Path, rerank: bool) -> dict:
-    memory = new_memory(folder / "0", rerank)
-    ready_at, storing, answers = time.time(), 0.0, []
-    keywords, has_lemmas = turn_on_keywords(memory, folder), get_nlp_lemma() is not None
-    encoder = memory.vector_store._bm25_encoder
+def main(corpora: list[dict], folder: Path) -> dict:
+    result = {"version": version("mem0ai"), "storing_seconds": 0.0, "answers": [], "reranked": []}
+    # A store for each conversation, so that no search pays for another's rows.
     for number, corpus in enumerate(corpora):
-        # A store for each conversation, so that no search pays for another's rows.
-        memory = new_memory(folder / str(number), rerank) if number else memory
-        memory.vector_store._bm25_encoder = encoder
-        started = time.perf_counter()
-        for turn in corpus["turns"]:
-            text, metadata = f"{turn['speaker']}: {turn['content']}", {"turn": turn["source_id"]}
-            memory.add(text, user_id=USER, metadata=metadata, infer=False)
-        storing += time.perf_counter() - started
-        if keywords and not finds_by_keyword(memory, text):
-            raise SystemExit("Mem0's keyword search has loaded, but finds nothing.")
-        answers += [answer(memory, query, rerank=rerank) for query in corpus["queries"]]
-    return {
-        "version": version("mem0ai"),
-        "searches_by": ["meaning", *filter(None, [keywords, "lemmas" * has_lemmas])],
-        "ready_at": ready_at,
-        "storing_seconds": storing,
-        "answers": answers,
-    }
+        with opened(folder / str(number), rerank=False) as memory:
+            result.setdefault("ready_at", time.time())
+            keywords = turn_on_keywords(memory, folder)
+            lemmas = "lemmas" if lemmatize_for_bm25("children") == "child" else ""
+            result["storing_seconds"] += store(memory, corpus["turns"])
+            warm_up(memory, corpus, keywords)
+            result["answers"] += [answer(memory, one, rerank=False) for one in corpus["queries"]]
+            # After the first, since each store loads the model again.
+            result.setdefault("resident_mb", psutil.Process().memory_info().rss / 2**20)
+    for number, corpus in enumerate(corpora):
+        if corpus["reranked"]:
+            with opened(folder / str(number), rerank=True) as memory:
+                warm_up(memory, corpus, turn_on_keywords(memory, folder))
+                result["reranked"] += [answer(memory, q, rerank=True) for q in corpus["reranked"]]
+    return result | {"searches_by": ["meaning", *filter(None, [keywords, lemmas])]}
 
 
 if __name__ == "__main__":
     given, place = json.loads(Path(sys.argv[1]).read_text()), Path(sys.argv[2])
-    result = main(given, place, rerank="rerank" in sys.argv[3:])
-    (place / "result.json").write_text(json.dumps(result))
+    (place / "result.json").write_text(json.dumps(main(given, place)))

@@ -29,6 +29,10 @@ class Corpus:
     turns: list[dict[str, str]]  # arguments of ingest
     questions: list[Question]
 
+    @property
+    def queries(self) -> list[str]:
+        return [question.arguments["query"] for question in self.questions]
+
 
 def read_text(path: Path) -> str:
     data = path.read_bytes()

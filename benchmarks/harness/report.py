@@ -13,6 +13,9 @@ Table = dict[str, dict[str, float]]  # by column, then by figure
 LABELS = {
     "questions": "Questions",
     "recall_at_10": "Recall@10 (%)",
+    "scanned_recall_at_10": "Recall@10 with every vector scanned (%)",
+    "whole_recall_at_10": "Recall@10 with every posting read (%)",
+    "ambiguous": "Questions whose terms are all in over ten sentences (%)",
     "recall_at_5": "Recall@5 (%)",
     "update_first": "Update before what it replaced (%)",
     "median_ms": "Recall latency, median (ms)",
@@ -29,9 +32,6 @@ LABELS = {
     "import_mb": "Import process (MiB)",
     "same_replies": "Replies unchanged, scores included (%)",
     "users_per_second": "End users stored and processed (a second)",
-    "small_recall_at_10": "Small tenant: recall@10 (%)",
-    "small_items": "Small tenant: items in a reply",
-    "small_median_ms": "Small tenant: median latency (ms)",
 }
 
 

@@ -5,6 +5,7 @@ import secrets
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import django
@@ -17,20 +18,25 @@ Call = Callable[..., Any]
 
 @contextmanager
 def throwaway_store() -> Iterator[None]:
-    with tempfile.TemporaryDirectory(prefix="memory-updates-") as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ["MEMORY_DATA_DIR"] = folder
-        os.environ["DJANGO_SETTINGS_MODULE"] = "memoryproject.settings"
-        django.setup()
-        from memoryproject.operations.jobs import jobs
-        from memoryproject.server import store
+    with tempfile.TemporaryDirectory(prefix="memory-updates-") as folder, store_in(Path(folder)):
+        yield
 
-        store.open_store()
-        jobs.keep_work_here(lambda tenant_id: None)
-        try:
-            yield
-        finally:
-            store.close_store()
+
+@contextmanager
+def store_in(folder: Path) -> Iterator[None]:
+    os.environ.pop("DATABASE_URL", None)
+    os.environ["MEMORY_DATA_DIR"] = str(folder.resolve())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "memoryproject.settings"
+    django.setup()
+    from memoryproject.operations.jobs import jobs
+    from memoryproject.server import store
+
+    store.open_store()
+    jobs.keep_work_here(lambda tenant_id: None)
+    try:
+        yield
+    finally:
+        store.close_store()
 
 
 def new_owner() -> "Principal":

@@ -1,0 +1,1 @@
+"""One tenant at several sizes."""
