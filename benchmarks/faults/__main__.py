@@ -80,7 +80,7 @@ def main() -> None:
 def _commit_lazily(site: Deployment) -> None:
     with site.as_superuser() as connection:
         connection.execute("ALTER SYSTEM SET synchronous_commit = off")
-        connection.execute("ALTER SYSTEM SET wal_writer_delay = '1s'")
+        connection.execute("ALTER SYSTEM SET wal_writer_delay = '10s'")
         connection.execute("SELECT pg_reload_conf()")
 
 
