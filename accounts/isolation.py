@@ -1,7 +1,7 @@
 """Tables that PostgreSQL itself keeps apart by tenant.
 
-A model that inherits `TenantRow` gets a row-level security policy, and each of its `Link` fields
-a foreign key that includes the tenant. Both arrive through `makemigrations`.
+A model that inherits `TenantRow` gets a row-level security policy. Its primary key, and the
+foreign key of each `Link` field, include the tenant. All arrive through `makemigrations`.
 """
 
 from typing import Any, TypeVar
@@ -92,10 +92,10 @@ class SameTenant(_Statement):
 
 
 class TenantKey(_Statement):
-    """Makes the index that links point at the primary key, in place of a second one on id alone.
+    """Makes (tenant, id) the primary key, so that a walk in order of id meets no other's rows.
 
-    Every query names its tenant, if only through the policy, so the one index serves for both.
-    Name it as `SameTenant` names that index, which is then taken over and not built again.
+    Every query names its tenant, if only through the policy, so none needs an index on id alone.
+    It takes over the index that links point at, if `SameTenant` has built that.
     """
 
     def create_sql(self, model: Any, schema_editor: BaseDatabaseSchemaEditor | None) -> Any:
@@ -106,14 +106,20 @@ class TenantKey(_Statement):
             f"ADD PRIMARY KEY USING INDEX {self.name}"
         )
 
+    def remove_sql(self, model: Any, schema_editor: BaseDatabaseSchemaEditor | None) -> Any:
+        table = model._meta.db_table
+        return f"ALTER TABLE {table} DROP CONSTRAINT {self.name}, ADD PRIMARY KEY (id)"
+
 
 @receiver(class_prepared)
 def _isolate(sender: type[models.Model], **_: Any) -> None:
     if not issubclass(sender, TenantRow):
         return
     meta = sender._meta
+    keys = [TenantKey(name=f"{meta.db_table}_tenant_id")] if meta.pk.name == "id" else []
     meta.constraints = meta.original_attrs["constraints"] = [
         *meta.constraints,
+        *keys,
         RowSecurity(name=f"{meta.db_table}_isolation"),
         *(
             SameTenant(name=f"{meta.db_table}_{field.name}_link", field=field.name)

@@ -3,7 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from accounts.isolation import Link, TenantKey
+from accounts.isolation import Link
 from accounts.principal import Trust
 from memory.models.base import Record
 
@@ -23,10 +23,7 @@ class Source(Record):
     file = models.TextField(blank=True, default="")
 
     class Meta(Record.Meta):
-        constraints = [
-            TenantKey(name="memory_source_tenant_id"),
-            models.UniqueConstraint(fields=["tenant", "key"], name="source_by_key"),
-        ]
+        constraints = [models.UniqueConstraint(fields=["tenant", "key"], name="source_by_key")]
         indexes = [
             models.Index(
                 fields=["tenant"],
@@ -71,7 +68,6 @@ class Episode(Record):
 
     class Meta(Record.Meta):
         constraints = [
-            TenantKey(name="memory_episode_tenant_id"),
             models.UniqueConstraint(fields=["tenant", "public_id"], name="episode_by_id"),
             models.UniqueConstraint(fields=["source", "revision"], name="episode_by_revision"),
             models.UniqueConstraint(

@@ -6,7 +6,7 @@ from typing import Literal
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from accounts.isolation import Link, TenantKey
+from accounts.isolation import Link
 from accounts.principal import Trust
 from memory.models import guards
 from memory.models.base import Record, Version
@@ -42,10 +42,7 @@ class Fact(Record):
     is_listed = models.BooleanField(default=False)
 
     class Meta(Record.Meta):
-        constraints = [
-            TenantKey(name="memory_fact_tenant_id"),
-            models.UniqueConstraint(fields=["tenant", "public_id"], name="fact_by_id"),
-        ]
+        constraints = [models.UniqueConstraint(fields=["tenant", "public_id"], name="fact_by_id")]
         indexes = [models.Index(fields=["tenant", "known_from", "id"], name="fact_by_age")]
 
 

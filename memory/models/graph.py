@@ -7,7 +7,7 @@ an index that has the tenant alone, and reads all of its rows.
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from accounts.isolation import Link, TenantKey, TenantRow
+from accounts.isolation import Link, TenantRow
 from memory.models.base import Record
 from memory.models.entities import Entity
 from memory.models.episodes import Source
@@ -27,8 +27,7 @@ class Mention(Record):
 
     class Meta(Record.Meta):
         constraints = [
-            TenantKey(name="memory_mention_tenant_id"),
-            models.UniqueConstraint(fields=["tenant", "entity", "fact"], name="mention_by_entity"),
+            models.UniqueConstraint(fields=["tenant", "entity", "fact"], name="mention_by_entity")
         ]
         indexes = [
             models.Index(fields=["tenant", "fact"], name="mention_by_fact"),
@@ -47,10 +46,7 @@ class Triple(Record):
     object = Link(Entity, related_name="+", db_index=False)
 
     class Meta(Record.Meta):
-        constraints = [
-            TenantKey(name="memory_triple_tenant_id"),
-            models.UniqueConstraint(fields=["tenant", "public_id"], name="triple_by_id"),
-        ]
+        constraints = [models.UniqueConstraint(fields=["tenant", "public_id"], name="triple_by_id")]
         indexes = [
             models.Index(fields=["tenant", "subject", "object", "fact"], name="triple_by_subject"),
             models.Index(fields=["tenant", "object", "subject", "fact"], name="triple_by_object"),

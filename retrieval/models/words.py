@@ -1,7 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from accounts.isolation import Link, TenantKey, TenantRow
+from accounts.isolation import Link, TenantRow
 from memory.models import Episode
 
 
@@ -22,10 +22,9 @@ class Passage(TenantRow):
 
     class Meta:
         constraints = [
-            TenantKey(name="retrieval_passage_tenant_id"),
             models.UniqueConstraint(
                 fields=["tenant", "thread_key", "place"], name="passage_by_place"
-            ),
+            )
         ]
         indexes = [
             models.Index(fields=["tenant", "t_ref"], name="passage_by_time"),

@@ -81,11 +81,10 @@ def test_a_migration_can_see_every_tenant_and_leaves_the_guard_up(owner, outside
     assert rows("SELECT count(*) FROM memory_episode") == [(0,)]
 
 
-@pytest.mark.parametrize("table", ["memory_fact", "memory_mention", "retrieval_passage"])
-def test_a_large_table_has_one_index_for_its_ids_and_its_links(database, table):
-    on_ids = rows(
-        "SELECT indisprimary, indnatts FROM pg_index WHERE indrelid = %s::regclass"
-        " AND pg_get_indexdef(indexrelid) ~ '\\((tenant_id, )?id\\)'",
-        table,
+def test_no_index_orders_all_tenants_rows_by_id(database):
+    """An export, which pages by id, would follow it through everyone else's."""
+    keys = rows(
+        "SELECT substring(pg_get_indexdef(indexrelid) FROM '\\((?:tenant_id, )?id\\)$') AS columns"
+        " FROM pg_index JOIN pg_class ON oid = indrelid WHERE relrowsecurity"
     )
-    assert on_ids == [(True, 2)]
+    assert {columns for (columns,) in keys} == {None, "(tenant_id, id)"}
