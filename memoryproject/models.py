@@ -36,7 +36,7 @@ class Job(models.Model):
     due_at = models.DateTimeField(db_default=Now())
     # Who has taken it and had an attempt counted, so that an orderly stop can give that back.
     holder = models.UUIDField(null=True)
-    finished_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True, db_column="ended_at")
     error = models.TextField(blank=True)
 
     class Meta:

@@ -158,7 +158,7 @@ def mark_done(batch: Collection[Job]) -> list[Job]:
         # Rows are locked in order, so that two overlapping batches cannot deadlock.
         cursor.execute(
             """
-            UPDATE memoryproject_job SET state = %(done)s, finished_at = now(), error = '',
+            UPDATE memoryproject_job SET state = %(done)s, ended_at = now(), error = '',
                 items = '{}'
             WHERE id = ANY(ARRAY(SELECT id FROM memoryproject_job
                                  WHERE id = ANY(%(ids)s::bigint[]) AND state <> %(done)s
