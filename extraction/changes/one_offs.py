@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from extraction.learned.inputs import Turn
 from extraction.learned.tagger import Tag
 from memory.kinds import RULES
+from retrieval.lasting import is_for_good
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _PASSING = r"""(?:one(?![ ](?:repo|project|client))|pr|mr|pull[ ]request|commit|branch|patch|diff
@@ -32,12 +33,6 @@ _LIMITS, _HINTS = (re.compile(rf"\b{each}", _FLAGS) for each in (_LIMIT, _HINT))
 _OPENS_WITH_LIMIT = re.compile(
     rf"\W*(?:(?:ok|okay|so|just|only|and|but)\W+)*(?:{_LIMIT}|{_HINT})", _FLAGS
 )
-_FOR_GOOD = re.compile(
-    r"""\b(?:from[ ](?:now|here|today|then[ ]on)|starting[ ](?:now|today)|going[ ]forward
-    | in[ ](?:the[ ])?future|as[ ]a[ ]rule|new[ ]rule|in[ ]general|by[ ]default
-    | not[ ](?:just|only)|(?:every|each|any|next)[ ]?time|whenever|ever)\b""",
-    _FLAGS,
-)
 _ALWAYS = re.compile(r"\b(?:always|never)\b", re.IGNORECASE)
 _IS_GENERAL = re.compile(
     r"""\b(?:every\w*|anywhere|anything[ ]you|we|our|remember|again|stop|told|prefer|hate|here
@@ -62,7 +57,7 @@ def for_now(turn: Turn, tags: Sequence[Tag]) -> Iterator[int]:
     """
     is_under_limit, task = False, None
     for at, (text, tag) in enumerate(zip(turn.sentences, tags, strict=True)):
-        if _FOR_GOOD.search(text):
+        if is_for_good(text):
             is_under_limit, task = False, None
             continue
         # "Write the tests first" is a rule, and "Fix the test, and don't skip it" is none.

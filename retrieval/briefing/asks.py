@@ -6,6 +6,7 @@ from memory.kinds import Kind
 from retrieval.briefing.candidates import Candidate
 from retrieval.briefing.entries import MIN_WORDS
 from retrieval.explanations import explains
+from retrieval.lasting import recurs
 
 _LEAD = r"^(?:(?:ok|okay|now|and|also|then|so|next|please|pls|can you|could you)\W+)*"
 _QUESTION = re.compile(
@@ -18,11 +19,7 @@ _WORK = re.compile(
     rf"{_LEAD}(?:add|fix|implement|install|pull in|create|build|rename|refactor|generate)\b",
     re.IGNORECASE,
 )
-_LASTS = re.compile(
-    r"\b(?:always|never|every\w*|each|any\w*|all|only|when\w*|before|after|instead|not"
-    r"|from (?:now|here)|going forward|future)\b",
-    re.IGNORECASE,
-)
+_QUALIFIED = re.compile(r"(?i)\b(?:each|any\w*|all|only|when\w*|before|after|instead|not)\b")
 _PUT_OFF = re.compile(
     r"\b(?:to-?do|later|still|yet|remind\w*|remember|forget|note|list|backlog|next|eventually"
     r"|some ?(?:point|time|day|stage)|(?:one|another) day|tomorrow|owe|not (?:now|today)"
@@ -30,11 +27,6 @@ _PUT_OFF = re.compile(
     re.IGNORECASE,
 )
 _PROMISE = re.compile(r"\b(?:I|[Ww]e)(?:['’]ll| will| won['’]t)\b")
-_FOR_GOOD = re.compile(
-    r"\b(?:always|never|every\w*|whenever|again|any ?more|future"
-    r"|from (?:now|here)|going forward)\b",
-    re.IGNORECASE,
-)
 
 
 def is_of_the_moment(said: Candidate) -> bool:
@@ -47,7 +39,8 @@ def is_of_the_moment(said: Candidate) -> bool:
         return False
     if _QUESTION.search(said.text):
         return said.kind not in (Kind.RULE, Kind.GLOBAL_RULE)
-    return bool(_WORK.search(said.text)) and not (_LASTS.search(said.text) or is_put_off(said))
+    is_general = recurs(said.text) or _QUALIFIED.search(said.text)
+    return bool(_WORK.search(said.text)) and not (is_general or is_put_off(said))
 
 
 def is_put_off(said: Candidate) -> bool:
@@ -55,6 +48,6 @@ def is_put_off(said: Candidate) -> bool:
     return bool(_PUT_OFF.search(said.text))
 
 
-def is_for_good(reply: Candidate) -> bool:
-    """As "I'll ask you first from now on" is. "I won't touch the tests" may be for this task."""
-    return bool(_PROMISE.search(reply.text) and _FOR_GOOD.search(reply.text))
+def promises_for_good(reply: Candidate) -> bool:
+    """As "I'll ask first from now on" does. "I won't touch the tests" may be for this task."""
+    return bool(_PROMISE.search(reply.text)) and recurs(reply.text)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from memory.kinds import RULES, Kind
 from memory.speakers import is_named
-from retrieval.briefing.asks import is_for_good, is_of_the_moment, is_put_off
+from retrieval.briefing.asks import is_of_the_moment, is_put_off, promises_for_good
 from retrieval.briefing.candidates import Candidate, topics_of
 from retrieval.briefing.entries import SECTIONS, Entry, Section, entry_of
 from retrieval.briefing.worth import is_worth_room, weigh
@@ -175,7 +175,7 @@ def _is_guess(entry: Entry) -> bool:
     if said.is_change or said.is_singled_out or not said.is_reply:
         return False
     if entry.section == "rules":
-        return all(each.is_reply for each in entry.stands_for) and not is_for_good(said)
+        return all(each.is_reply for each in entry.stands_for) and not promises_for_good(said)
     return entry.section == "profile" and not entry.stands_for
 
 

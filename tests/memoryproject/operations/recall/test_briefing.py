@@ -13,6 +13,7 @@ from accounts.principal import Trust
 from memory import topics
 from memoryproject.operations.recall.briefing import briefing
 from retrieval.briefing import worth
+from retrieval.briefing.asks import promises_for_good
 from retrieval.briefing.candidates import Candidate
 from retrieval.briefing.choice import choose
 from retrieval.briefing.entries import Entry
@@ -205,6 +206,23 @@ def test_pasted_and_one_off_orders_are_no_rules_and_end_none(owner, said, reply)
     talk(owner, "2026-06-01", said, reply)
     assert sections(owner)["rules"] == [PNPM]
     assert owner.contents("add zod as a dependency", view_mode="rules") == [PNPM]
+
+
+@pytest.mark.parametrize(
+    ("reply", "lasts"),
+    [
+        ("I'll ask you first from now on.", True),
+        ("Next time I'll ask you first.", True),
+        ("I'll run the linter before every commit.", True),
+        ("I won't force-push again.", True),
+        ("I'll run the tests again.", False),
+        ("I won't touch the tests.", False),
+    ],
+)
+def test_a_promise_lasts_if_it_says_so(reply, lasts):
+    now = datetime.fromisoformat(NOW)
+    said = Candidate(1, reply, "rule", 1.0, b"", now, "assistant", "", Trust.AGENT, "t", 1, 0)
+    assert promises_for_good(said) == lasts
 
 
 def test_a_paste_that_takes_several_jobs_is_pasted_to_its_end(owner, monkeypatch):
