@@ -83,6 +83,7 @@ def pairs_for(fact_ids: Collection[int], judge: str) -> list[Pair]:
 
 
 def _ruled_by_another(fact_ids: Collection[int], judge: str) -> set[Ids]:
+    """Also those closed by rule: a rule has no revision, so it may have been an earlier one."""
     ruled = Judgement.objects.filter(later__in=fact_ids, authority=Judgement.Authority.MODEL)
     return set(ruled.exclude(judge=judge).values_list("earlier_id", "later_id"))
 

@@ -4,7 +4,7 @@ import pytest
 from django.test import override_settings
 
 from accounts.principal import Trust
-from extraction.changes import judging, topics
+from extraction.changes import judging, tasks, topics
 from extraction.voices import is_about_the_user
 from memory.clock import writing
 from memory.judgements.rivals import slot_values
@@ -115,6 +115,29 @@ def test_explain_names_no_model_for_a_task_that_a_rule_closed(owner):
     closed = state(owner, task)
     assert (closed["status"], closed["decided_by"]) == ("past", "rule")
     assert closed.keys().isdisjoint({"judge", "score"})
+
+
+def test_a_task_that_a_rule_closed_is_judged_anew_and_stored_only_if_that_differs(
+    owner, monkeypatch
+):
+    task = say(owner, "I need to renew my passport", WINTER)
+    say(owner, "Renewed my passport today.", SUMMER)
+    closed = state(owner, task)
+    reprocess(owner.principal, {})
+    with owner.scope():
+        assert Judgement.objects.count() == 1
+    assert state(owner, task) == closed
+    monkeypatch.setattr(tasks, "carries_out", lambda task, report: False)
+    reprocess(owner.principal, {})
+    assert state(owner, task)["status"] == "current"
+
+
+def test_a_task_that_a_rule_closed_stays_reinstated(owner):
+    task = say(owner, "I need to renew my passport", WINTER)
+    say(owner, "Renewed my passport today.", SUMMER)
+    owner.call("reinstate", fact_id=task, reason="That was the other passport.")
+    reprocess(owner.principal, {})
+    assert state(owner, task)["status"] == "current"
 
 
 def test_an_old_statement_that_arrives_late_meets_its_successor(owner):
