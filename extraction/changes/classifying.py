@@ -1,7 +1,7 @@
 """Runs the tagger over stored sentences, a turn at a time."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cache
@@ -19,7 +19,8 @@ from extraction.learned.tagger import Tag, Tagger
 from extraction.voices import is_document
 from memory import ids, plans
 from memory.kinds import LASTING, RULES, Kind
-from memory.models import Classification, Episode, Fact, Form, Observation
+from memory.models import Classification, Episode, Fact, Form, Observation, Occurrence
+from memory.sources.drafts import Piece
 from memory.speakers import is_reply
 from retrieval.language import is_foreign
 from retrieval.lazy_model import LazyModel
@@ -40,6 +41,8 @@ _CONVENTION = re.compile(
 _CUSTOM = re.compile(r"\b(?:always|never|must|should|prefer|we use)\b", re.IGNORECASE)
 _FORBIDS = re.compile(r"\W*(?:please )?(?:don['’]?t|do not)\b(?! (?:forget|let me))", re.IGNORECASE)
 
+Opening = tuple[str, list[Piece]]  # how a turn begins, and the facts that it was split into
+
 tagger = LazyModel("sentence tagger", Tagger)
 
 
@@ -48,11 +51,11 @@ class Turns:
     tenant: Principal
     turns: list[tuple[list[Fact], Turn]]
     agents: dict[int, str]  # by episode, where a program has named itself
-    openings: dict[int, str]  # by episode, but for an assistant's replies
+    openings: dict[int, Opening]  # by episode, but for an assistant's replies
 
     def classifications(self) -> list[Classification]:
         """Runs the model, so call it outside any transaction."""
-        pasted = cache(lambda episode_id: pasted_in(self.openings.get(episode_id, "")))
+        pasted = cache(lambda episode_id: pasted_in(*self.openings.get(episode_id, ("", []))))
         made = []
         for facts, turn in self.turns:
             for fact, tag in zip(facts, _with_reaches(turn), strict=True):
@@ -74,9 +77,19 @@ def gather(tenant: Principal, runs: Sequence[Sequence[Fact]]) -> Turns:
     observed = Observation.objects.filter(episode__in={facts[0].episode_id for facts in sections})
     turns = [(facts, _turn(facts, before.get(facts[0].pk, ""))) for facts in sections]
     told = {facts[0].episode_id for facts, turn in turns if not turn.is_assistant}
-    openings = Episode.objects.filter(pk__in=told).values_list("pk", Left("content", MAX_READ))
     agents = observed.values_list("episode_id", "agent__public_id")
-    return Turns(tenant, turns, dict(agents), dict(openings))
+    return Turns(tenant, turns, dict(agents), _openings(told))
+
+
+def _openings(episode_ids: Collection[int]) -> dict[int, Opening]:
+    """A long turn takes several jobs, so this one may not have the facts that it begins with."""
+    turns = Episode.objects.filter(pk__in=episode_ids).values_list("pk", Left("content", MAX_READ))
+    openings: dict[int, Opening] = {pk: (content, []) for pk, content in turns}
+    places = Occurrence.objects.filter(episode__in=episode_ids, start__lt=MAX_READ)
+    fields = "episode", "fact__text", "start", "end", "fact__form"
+    for pk, text, start, end, form in places.order_by("start").values_list(*fields):
+        openings[pk][1].append(Piece(text, start, end, form=Form(form)))
+    return openings
 
 
 def tags_of(turn: Turn) -> list[Tag]:

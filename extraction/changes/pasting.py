@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from extraction.segmentation import split
 from memory.models import Form
 from memory.sources.drafts import Piece
 
@@ -94,9 +93,9 @@ class _Line:
     is_set_off: bool  # in a fence, after a ">" or in quotation marks
 
 
-def pasted_in(content: str) -> dict[str, bool]:
+def pasted_in(content: str, pieces: Sequence[Piece]) -> dict[str, bool]:
     """For each of its sentences, in order. None is, if the speaker makes the text their own."""
-    lines = list(_lines(content, split(content)))
+    lines = list(_lines(content, pieces))
     plain = [at for at, line in enumerate(lines) if not line.is_set_off]
     first = next((at for at in plain if _introduces(lines[at].text)), len(lines))
     last = max((at for at in plain if _LOOKS_BACK.search(lines[at].text)), default=-1)

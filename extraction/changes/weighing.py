@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from extraction.changes import wording
@@ -91,7 +92,8 @@ def chances(pairs: Sequence[Compared], weights: Mapping[str, float]) -> list[flo
     ]
 
 
-def fitted_weights() -> dict[str, float]:
+@cache
+def fitted_weights() -> Mapping[str, float]:
     weights: dict[str, float] = json.loads(WEIGHTS.read_text())
     return weights
 

@@ -18,7 +18,8 @@ def rules_in(text):
 
 
 def is_pasted(turn):
-    said = pasted_in(turn.format(ORDER))
+    content = turn.format(ORDER)
+    said = pasted_in(content, split(content))
     (verdict,) = (verdict for text, verdict in said.items() if "squash" in text)
     return verdict
 
