@@ -5,7 +5,7 @@ Each transaction sets its own timeouts, since a session's settings do not pass t
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,10 +17,12 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from psycopg import errors
 
 from accounts.errors import Unavailable
+from accounts.heartbeat import Heartbeat
 
 # As multiples of the statement's. A writer who waits for a suspended one is told so before its
 # client gives up, and gets through on the next try or the one after.
 LOCK_TIMEOUT, IDLE_TIMEOUT, UNHURRIED_TIMEOUT = 0.25, 0.5, 5
+HEARTBEAT = IDLE_TIMEOUT / 6
 CANCEL_SECONDS = 5
 _TOLD: dict[type[BaseException], str] = {
     errors.LockNotAvailable: "Another write has held this memory for too long.",
@@ -68,7 +70,7 @@ class Call:
 
 
 call: ContextVar[Call | None] = ContextVar("call", default=None)
-_is_unhurried = ContextVar("unhurried", default=False)
+_unhurried: ContextVar[Heartbeat | None] = ContextVar("unhurried", default=None)
 
 
 def note_operation(*, writes: bool) -> None:
@@ -76,18 +78,37 @@ def note_operation(*, writes: bool) -> None:
         this.reads, this.writes = True, this.writes or writes
 
 
-@contextmanager
-def unhurried() -> Iterator[None]:
-    """For work that grows with the memory. It has no deadline, and its statements no timeout."""
+def lift_deadline() -> None:
+    """The call may take as long as it needs. Its statements and waits still have their timeouts."""
     if this := call.get():
         this.is_unhurried = True
-    token = _is_unhurried.set(True)
+
+
+@contextmanager
+def unhurried() -> Iterator[None]:
+    """For work that grows with the memory. It has no deadline, and its statements no timeout.
+
+    It may compute for long between two of them, but is undone as soon as any other if suspended.
+    """
+    lift_deadline()
+    if _unhurried.get():
+        yield
+        return
+    usual = settings.DATABASE_TIMEOUT_SECONDS
+    heartbeat = Heartbeat(every=usual * HEARTBEAT, longest_pause=usual * UNHURRIED_TIMEOUT)
+    token = _unhurried.set(heartbeat)
     try:
         if connection.in_atomic_block:
             _set_timeouts(connection)
-        yield
+        with heartbeat.beating():
+            yield
     finally:
-        _is_unhurried.reset(token)
+        _unhurried.reset(token)
+
+
+def past_deadline() -> Unavailable:
+    seconds = settings.REQUEST_DEADLINE_SECONDS
+    return Unavailable(f"The request was not answered within {seconds} seconds.")
 
 
 def as_timeout(error: BaseException) -> Unavailable | None:
@@ -134,18 +155,20 @@ def _execute(
             raise OperationalError("The call was abandoned.") from errors.QueryCanceled()
         if raw.pgconn.transaction_status == psycopg.pq.TransactionStatus.IDLE:
             _set_timeouts(database)
-    if this is None:
-        return execute(sql, params, many, context)
-    with this.querying(raw):
-        return execute(sql, params, many, context)
+    try:
+        with this.querying(raw) if this else nullcontext():
+            return execute(sql, params, many, context)
+    finally:
+        if heartbeat := _unhurried.get():
+            heartbeat.note_statement(raw)
 
 
 def _set_timeouts(database: Any) -> None:
     """Until the transaction ends."""
     usual = 1000 * settings.DATABASE_TIMEOUT_SECONDS
     shares = (1, LOCK_TIMEOUT, IDLE_TIMEOUT)
-    if _is_unhurried.get():
-        shares = (0, UNHURRIED_TIMEOUT, UNHURRIED_TIMEOUT)
+    if _unhurried.get():
+        shares = (0, UNHURRIED_TIMEOUT, IDLE_TIMEOUT)
     statement, lock, idle = (min(int(usual * share), 2**31 - 1) for share in shares)
     with database.wrap_database_errors:
         database.connection.execute(

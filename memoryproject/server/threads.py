@@ -21,7 +21,7 @@ _threads = ThreadPoolExecutor(settings.REQUEST_LIMIT, thread_name_prefix="operat
 async def in_thread(work: Callable[[], Result]) -> Result:
     """Raises nothing but a `Failure`, and gives the database connection back."""
 
-    own = timeouts.Call()  # Unless it is part of an HTTP request, which has one.
+    own = timeouts.Call()  # Unless it is part of an HTTP request, with its call and deadline.
 
     def guarded() -> Result:
         timeouts.call.set(timeouts.call.get() or own)
@@ -34,7 +34,11 @@ async def in_thread(work: Callable[[], Result]) -> Result:
 
     running = asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, guarded)
     try:
+        if timeouts.call.get() is None:
+            await asyncio.wait([running], timeout=settings.REQUEST_DEADLINE_SECONDS)
+            if not (running.done() or own.is_unhurried):
+                raise timeouts.past_deadline()
         return await running
-    except asyncio.CancelledError:
-        own.abandon()
-        raise
+    finally:
+        if running.cancel() or running.cancelled():
+            own.abandon()

@@ -6,7 +6,6 @@ from django.conf import settings
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from accounts import timeouts
-from accounts.errors import Unavailable
 from memoryproject.web.body_limit import is_upload, refuse
 
 
@@ -22,9 +21,7 @@ def within_deadline(application: ASGIApp) -> ASGIApp:
             nonlocal refusal
             if not (has_replied or call.is_unhurried):
                 call.abandon()
-                seconds = settings.REQUEST_DEADLINE_SECONDS
-                late = Unavailable(f"The request was not answered within {seconds} seconds.")
-                refusal = asyncio.ensure_future(refuse(send, late))
+                refusal = asyncio.ensure_future(refuse(send, timeouts.past_deadline()))
 
         async def listening() -> Message:
             message = await receive()

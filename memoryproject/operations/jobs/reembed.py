@@ -177,6 +177,7 @@ def _alone(tenant_id: int) -> Iterator[None]:
     try:
         guard.set_autocommit(False)
         with guard.cursor() as cursor:
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")  # A host's own.
             cursor.execute(
                 "SELECT pg_try_advisory_xact_lock(hashtext(%s))", [f"reembed {tenant_id}"]
             )

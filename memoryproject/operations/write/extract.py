@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
+from accounts import timeouts
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from extraction import entity_linking
@@ -60,6 +61,7 @@ def extract(actor: Principal, arguments: ExtractArguments) -> Reply[Extraction]:
 
     You need not call this after `ingest`, which processes everything by itself.
     """
+    timeouts.lift_deadline()
     if arguments.zero_shot_labels:
         entity_linking.find_names(
             [], arguments.zero_shot_labels

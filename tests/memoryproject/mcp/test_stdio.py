@@ -4,10 +4,12 @@ import subprocess
 import sys
 
 import anyio
+import psycopg
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.support.installation import COMMAND
+from memoryproject.datafolder.folder import DATABASE
+from tests.support.installation import COMMAND, eventually
 
 HELLO = {
     "protocolVersion": "2025-06-18",
@@ -33,12 +35,13 @@ def start(command, env):
     return subprocess.Popen(command, env=env, text=True, **pipes)
 
 
+def tell(process, method, params, **rest):
+    message = {"jsonrpc": "2.0", "method": method, "params": params, **rest}
+    print(json.dumps(message), file=process.stdin, flush=True)
+
+
 def ask(process, method, params):
-    print(
-        json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
-        file=process.stdin,
-    )
-    process.stdin.flush()
+    tell(process, method, params, id=1)
     return json.loads(process.stdout.readline())["result"]
 
 
@@ -68,6 +71,26 @@ def test_two_servers_share_a_new_data_folder_and_finish_their_own_work(installat
             assert refused.structured_content["kind"] == "Forbidden"
 
     anyio.run(run)
+
+
+@pytest.mark.drill
+def test_a_query_ends_when_its_client_cancels_or_leaves(installation):
+    recall = {"name": "assemble_context", "arguments": {"query": "kiln"}}
+    held = "SELECT FROM pg_locks WHERE NOT granted AND relation = 'memory_clock'::regclass"
+    with start([COMMAND], installation.env) as process:
+        ask(process, "initialize", HELLO)
+        ask(process, "tools/call", recall)
+        with psycopg.connect(**installation.folder.address(dbname=DATABASE)) as other:
+            other.execute("LOCK memory_clock")
+            for number, give_up in (
+                (2, lambda: tell(process, "notifications/cancelled", {"requestId": 2})),
+                (3, process.stdin.close),
+            ):
+                tell(process, "tools/call", recall, id=number)
+                eventually(lambda: other.execute(held).rowcount)
+                give_up()
+                eventually(lambda: not other.execute(held).rowcount, seconds=20)
+            assert process.wait(20) == 0
 
 
 def test_stdout_carries_only_frames(server):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
@@ -24,6 +25,7 @@ from memoryproject.datafolder.folder import DATABASE, Folder
 from memoryproject.mcp.route import with_mcp
 from memoryproject.operations.framework.errors import translate_errors
 from memoryproject.operations.jobs import jobs, runner
+from memoryproject.operations.library.bulk import erase_selection
 from memoryproject.server.threads import in_thread
 from memoryproject.web.deadline import within_deadline
 from tests.support.installation import eventually
@@ -59,7 +61,7 @@ def test_every_transaction_has_timeouts_and_leaves_none_on_its_connection(owner,
     with transaction.atomic():
         assert current_timeouts() == ["2min", "30s", "1min"]
         with timeouts.unhurried():
-            assert current_timeouts() == ["0", "10min", "10min"]
+            assert current_timeouts() == ["0", "10min", "1min"]
     assert current_timeouts() == ["0", "0", "0"]
 
     seen, episode_id = [], owner.ingest("The kiln is hot.")
@@ -67,7 +69,30 @@ def test_every_transaction_has_timeouts_and_leaves_none_on_its_connection(owner,
         erasure, "leave_tombstones", lambda *_, **__: seen.extend(current_timeouts())
     )
     owner.call("erase", episode_id=episode_id, confirmed=True)
-    assert seen == ["0", "10min", "10min"]
+    assert seen == ["0", "10min", "1min"]
+
+    owner.ingest("The kiln is cold.", project="pots")
+    erase_selection(owner.principal, {"project": "pots", "confirmed": True})
+    assert seen[3:] == seen[:3]
+
+
+def test_lengthy_work_may_pause_between_statements_but_not_for_ever(owner, monkeypatch):
+    @translate_errors()
+    @timeouts.unhurried()
+    def hang():
+        with writing(owner.principal):
+            own = f"SELECT FROM pg_stat_activity WHERE pid = {one('SELECT pg_backend_pid()')}"
+            time.sleep(1.5)  # Longer than a transaction may be idle.
+            assert other.execute(own).rowcount
+            eventually(lambda: not other.execute(own).rowcount, seconds=20)
+
+    monkeypatch.setattr(timeouts, "UNHURRIED_TIMEOUT", 1.25)
+    with (
+        psycopg.connect(**connection.get_connection_params(), autocommit=True) as other,
+        override_settings(DATABASE_TIMEOUT_SECONDS=2),
+        pytest.raises(Unavailable),
+    ):
+        hang()
 
 
 def test_a_suspended_writer_is_undone_and_the_next_gets_through(owner):
@@ -169,6 +194,25 @@ def test_a_recall_is_refused_at_the_deadline_and_its_query_ends(owner, path):
         eventually(lambda: not waiting(), seconds=20)
     assert (response.status_code, response.json()["retryable"]) == (503, True)
     assert "within 0.5 seconds" in response.json()["error"]
+
+
+def test_a_call_outside_http_has_the_deadline_too_unless_it_is_lengthy(owner):
+    with override_settings(REQUEST_DEADLINE_SECONDS=0.2), locked("memory_clock") as waiting:
+        with pytest.raises(Unavailable, match=r"within 0\.2 seconds"):
+            asyncio.run(in_thread(lambda: owner.recall("kiln")))
+        eventually(lambda: not waiting(), seconds=20)
+
+        @timeouts.unhurried()
+        def lengthy():
+            return one("SELECT 'done' FROM pg_sleep(0.4)")
+
+        assert asyncio.run(in_thread(lengthy)) == "done"
+
+
+def test_extract_answers_when_it_is_done_however_long_that_takes(owner, monkeypatch):
+    monkeypatch.setattr(runner, "finish", lambda *_: time.sleep(0.6) or [])
+    with override_settings(REQUEST_DEADLINE_SECONDS=0.5):
+        assert asyncio.run(in_thread(lambda: owner.remember("The kiln is hot.")))["facts"]
 
 
 def test_a_cancelled_recall_ends_but_a_cancelled_write_is_seen_through(owner):
