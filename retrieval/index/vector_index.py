@@ -3,6 +3,9 @@
 An index on the shared table would be planned and locked by every tenant's queries, and building
 it would stop their writes. This one is filled as a draft, a step at a time, and then renamed.
 From then on, the triggers on `Vector` keep it whole.
+
+It is never vacuumed, which before pgvector 0.8.4 can damage an index that is being added to. So
+what is erased stays in it as dead weight, and once there is much of that it is built anew.
 """
 
 import math
@@ -27,6 +30,8 @@ SEARCH_EFFORT = 200
 # In vectors of the usual width, and each a few seconds of work. The first is built in memory,
 # which is faster.
 FIRST_STEP, STEP, USUAL_WIDTH = 8000, 2000, 384
+# The share of dead entries at which PostgreSQL would have vacuumed.
+WORN = 0.2
 _BUILDER_LOCK = "vector index builder "
 _OURS = "relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
 
@@ -76,6 +81,16 @@ def drop(tenant_id: int, space: int) -> None:
     _run(f"DROP TABLE IF EXISTS {name}, {name}{DRAFT}")
 
 
+def drop_worn(tenant_id: int) -> bool:
+    """Call as `drop`, after an erasure. Says whether there is an index to build again."""
+    left = sum(IndexSize.objects.filter(tenant_id=tenant_id).values_list("passages", flat=True))
+    spaces = Space.objects.filter(tenant_id=tenant_id).values_list("key", flat=True)
+    worn = [key for key in spaces if left < _ever_added(_name(tenant_id, key)) * (1 - WORN)]
+    for key in worn:
+        drop(tenant_id, key)
+    return bool(worn)
+
+
 def tables() -> list[str]:
     """Every tenant's, with the drafts."""
     query = f"SELECT relname FROM pg_class WHERE relkind = 'r' AND relname ^@ %s AND {_OURS}"
@@ -83,9 +98,12 @@ def tables() -> list[str]:
 
 
 def _begin(space: Space) -> None:
-    draft, kind = _name(space.tenant_id, space.key) + DRAFT, f"halfvec({space.dimension})"
+    name = _name(space.tenant_id, space.key)
+    draft, kind = name + DRAFT, f"halfvec({space.dimension})"
     _run(
-        f"CREATE TABLE {draft} (passage_id bigint PRIMARY KEY, embedding {kind});"
+        f"CREATE TABLE {draft} (passage_id bigint PRIMARY KEY, embedding {kind},"
+        f" number bigint GENERATED ALWAYS AS IDENTITY (SEQUENCE NAME {name}_added))"
+        " WITH (vacuum_index_cleanup = off);"
         f" ALTER TABLE {draft} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
         f" CREATE POLICY isolation ON {draft} USING ({CURRENT_TENANT} = {space.tenant_id:d})"
     )
@@ -116,6 +134,12 @@ def _copy(space: Space, most: int | None) -> int:
 
 def _name(tenant_id: int, space: int) -> str:
     return f"{INDEX_PREFIX}{tenant_id:d}_{space:x}"
+
+
+def _ever_added(name: str) -> int:
+    own = "schemaname = current_schema() AND sequencename = %s"
+    rows = _run(f"SELECT last_value FROM pg_sequences WHERE {own}", f"{name}_added")
+    return sum(count or 0 for (count,) in rows)
 
 
 def _exists(table: str) -> bool:

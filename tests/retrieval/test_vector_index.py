@@ -61,7 +61,8 @@ def locked_by_recall(caller):
         ]
 
 
-def test_a_build_goes_on_from_its_last_step_and_follows_what_changes_meanwhile(large):
+def test_a_build_goes_on_from_its_last_step_and_follows_what_changes_meanwhile(large, monkeypatch):
+    monkeypatch.setattr(vector_index, "WORN", 1)
     large.ingest("The kiln is hot.")
     tenant_id = large.principal.tenant_id
     runner.work(tenant_id)
@@ -80,6 +81,28 @@ def test_a_build_goes_on_from_its_last_step_and_follows_what_changes_meanwhile(l
     large.remember("The gate is blue.")
     large.call("erase", source_id=PUPPY, confirmed=True)
     assert (indexed(large), len(stored(large))) == (stored(large), 3)
+
+
+def test_an_index_is_never_vacuumed_but_built_again_once_much_of_it_is_erased(large):
+    large.remember("The gate is blue.", source_id="gate")
+    large.remember("The shed is green.")
+    large.catch_up()
+    (table,) = tables_of(large)
+    large.call("erase", source_id="gate", confirmed=True)
+    assert (indexed(large), len(stored(large))) == (stored(large), 5)
+
+    notices = []
+    connection.connection.add_notice_handler(lambda said: notices.append(said.message_primary))
+    connection.connection.execute(f"VACUUM (VERBOSE) {table}")
+    connection.close()
+    assert "index scans: 0" in "".join(notices)
+
+    large.call("erase", source_id=TEXTS[0], confirmed=True)
+    assert tables_of(large) == []
+    assert large.contents("dog ruined furniture")[0] == PUPPY
+    large.catch_up()
+    assert tables_of(large) == [table]
+    assert (indexed(large), len(stored(large))) == (stored(large), 4)
 
 
 def test_a_caller_who_waits_for_a_write_does_not_wait_for_the_whole_build(large):

@@ -19,8 +19,6 @@ from memoryproject.server.provisioning import OLDEST_PGVECTOR
 from retrieval import downloads
 from retrieval.lazy_model import ModelUnavailable
 
-SOUND_PGVECTOR = (0, 8, 4)
-
 
 def check(*, fix: bool) -> dict[str, Finding]:
     """Each check of the store needs the one before it."""
@@ -62,11 +60,6 @@ def versions(answers: str, pgvector: str | None) -> Finding:
     upgrade = "Install a newer pgvector, then run ALTER EXTENSION vector UPDATE."
     if release < OLDEST_PGVECTOR:
         return Finding("failed", f"{detail} That is too old.", upgrade)
-    if release < SOUND_PGVECTOR:
-        detail += (
-            " Before 0.8.4, vacuuming can damage a large tenant's vector index,"
-            " though no memory; REINDEX SCHEMA public mends that."
-        )
     return Finding("ok", detail)
 
 

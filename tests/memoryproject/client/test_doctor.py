@@ -52,17 +52,11 @@ def test_a_server_is_checked_instead_of_the_store(server, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("pgvector", "state", "is_at_risk"),
-    [
-        (None, "failed", False),
-        ("0.7.4", "failed", False),
-        ("0.8.3", "ok", True),
-        ("0.10.0", "ok", False),
-    ],
+    ("pgvector", "state"),
+    [(None, "failed"), ("0.7.4", "failed"), ("0.8.1", "ok"), ("0.10.0", "ok")],
 )
-def test_the_version_of_pgvector_is_judged(pgvector, state, is_at_risk):
-    finding = stores.versions("It answers", pgvector)
-    assert (finding.state, "REINDEX" in finding.detail) == (state, is_at_risk)
+def test_the_version_of_pgvector_is_judged(pgvector, state):
+    assert stores.versions("It answers", pgvector).state == state
 
 
 def test_a_migration_that_is_not_applied_is_found(database):
