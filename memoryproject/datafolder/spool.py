@@ -67,6 +67,12 @@ class Spool:
                 file.rename(again)
                 _remove(file)
 
+    def await_delivery(self) -> None:
+        """Lets one that is under way end."""
+        if self.waiting() or self.refused():
+            with locked(self.path / "delivery.lock"):
+                pass
+
     def discard(self, is_erased: Callable[[dict[str, object]], bool]) -> None:
         """Drops turns, waiting or refused. A damaged one is offered as having no arguments."""
         if not (self.waiting() or self.refused()):

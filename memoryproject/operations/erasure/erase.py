@@ -88,6 +88,7 @@ def erase(actor: Principal, arguments: EraseArguments) -> Reply[Erased]:
             reached = _extent(actor, arguments)
             counts = _counts(reached, dry_run=True)
     else:
+        erase_rows.await_spool(actor)
         with writing(actor) as write:
             reached = _extent(actor, arguments)
             counts = _counts(reached, dry_run=False)

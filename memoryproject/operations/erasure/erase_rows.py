@@ -21,7 +21,7 @@ from memory.sources.drafts import Draft
 from memoryproject.datafolder.spool import Spool
 from memoryproject.models import Job
 from memoryproject.operations.framework import quotas
-from memoryproject.operations.jobs import jobs
+from memoryproject.operations.jobs import index_building, jobs
 from retrieval.index import vector_index
 from retrieval.index.indexing import index
 from retrieval.index.unindexing import unindex
@@ -45,6 +45,9 @@ def remove(write: Write, extent: Extent) -> None:
     quotas.recount(write)
     counts = {"episodes": len(extent.episodes), "facts": len(extent.facts)}
     audit.record("erase", actor=actor.member, tenant_id=actor.root_id, **counts)
+    if vector_index.drop_worn(actor.tenant_id):
+        index_building.queue_step(actor.tenant_id)
+        jobs.wake(actor.tenant_id)
 
 
 def _drop_given_claims(write: Write, extent: Extent) -> None:
@@ -92,6 +95,12 @@ def _empty(actor: Principal, *, leave_tombstones: bool) -> None:
         audit.record(action, actor=actor.member, tenant_id=actor.root_id)
         for space in spaces:
             vector_index.drop(tenant_id, space)
+
+
+def await_spool(actor: Principal) -> None:
+    """Call before erasing. Afterwards, a refusal would leave turns that no repeat could reach."""
+    if not actor.user_id:
+        Spool.of_tenant(slug_of(actor)).await_delivery()
 
 
 def clear_spool(

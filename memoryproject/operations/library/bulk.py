@@ -2,6 +2,7 @@
 
 from typing_extensions import TypedDict
 
+from accounts import timeouts
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
 from memory import erasure
@@ -53,6 +54,7 @@ def restore_selection(actor: Principal, arguments: BulkArguments) -> Reply[Outco
 
 
 @operation(writes=True, destructive=True)
+@timeouts.unhurried()
 def erase_selection(actor: Principal, arguments: BulkArguments) -> Reply[Outcome]:
     """Remove it all for good, from history too. It cannot be undone."""
     if arguments.dry_run:
@@ -60,6 +62,7 @@ def erase_selection(actor: Principal, arguments: BulkArguments) -> Reply[Outcome
             chosen = select(actor, arguments)
             counts = erase.counts_of(actor, extent.of_episodes(chosen.episodes), dry_run=True)
     else:
+        erase_rows.await_spool(actor)
         with writing(actor) as write:
             chosen = select(actor, arguments)
             reached = extent.of_episodes(chosen.episodes)

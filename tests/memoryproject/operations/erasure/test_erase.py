@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection
 from django.test import Client, override_settings
 
-from accounts.errors import Forbidden, Invalid, NotFound
+from accounts.errors import Forbidden, Invalid, NotFound, Unavailable
 from accounts.models import Tenant
 from accounts.principal import Trust
 from memory.clock import writing
@@ -17,7 +17,7 @@ from memory.duplicates import fold
 from memory.models import Entity, Episode, Fact, Source
 from memoryproject.client.hooks.clients import LocalMemory
 from memoryproject.datafolder.folder import Folder
-from memoryproject.datafolder.spool import Spool, lines_of
+from memoryproject.datafolder.spool import Spool, lines_of, locked
 from memoryproject.models import Job
 from memoryproject.operations.erasure.delete_tenant import purge_tenant
 from memoryproject.operations.erasure.erase import erase_sources
@@ -220,6 +220,17 @@ def test_the_hooks_spool_lets_go_too(owner):
     assert waiting() == [other]
     erase(owner, everything=True)
     assert waiting() == []
+
+
+def test_an_erasure_that_cannot_clear_the_spool_is_refused_whole(owner, monkeypatch):
+    monkeypatch.setattr("memoryproject.datafolder.spool.LOCK_SECONDS", 0.01)
+    spool = Spool.of(LocalMemory(owner.membership.tenant.slug))
+    owner.ingest("Hello.", thread="one")
+    spool.add([json.dumps({"content": "The code is plum.", "thread": "one"})])
+    with locked(spool.path / "delivery.lock"), pytest.raises(Unavailable, match="another process"):
+        erase(owner, thread="one")
+    erase(owner, thread="one")
+    assert spool.waiting() == []
 
 
 def test_a_purge_leaves_only_the_clock_and_the_ledger(owner, outsider):
