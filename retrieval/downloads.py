@@ -5,8 +5,9 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
@@ -27,6 +28,7 @@ REVISIONS = {
 }
 # What conda packages bring for compilers and readers. Running a program needs none of it.
 UNNEEDED_FOLDERS = ("include", "man", "share/doc", "share/man")
+ABANDONED_SECONDS = 3600  # for which nothing has been added to a download
 Loaded = TypeVar("Loaded")
 
 _forbidden = False
@@ -73,7 +75,16 @@ def _announce(text: str) -> None:
 def hub_cache(model: str) -> Path:
     """The folder to give a library that fetches this Hugging Face model by itself."""
     _asked_for.get({})[_folder_of(model)] = damage.discard_from_hub_model
-    return _folder_of(model).parent
+    _remove_abandoned(cache := _folder_of(model).parent)
+    return cache
+
+
+def _remove_abandoned(cache: Path) -> None:
+    """The hub's client neither resumes nor removes the download of a process that was ended."""
+    for part in cache.glob("*/blobs/*.incomplete"):
+        with suppress(OSError):
+            if part.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                part.unlink()
 
 
 def _folder_of(model: str) -> Path:
@@ -93,8 +104,18 @@ def hub_file(model: str, name: str) -> Path:
     _require_leave()
     from huggingface_hub import hf_hub_download
 
-    _announce(f"Downloading {name} of {model}.")
-    return Path(hf_hub_download(model, name, revision=REVISIONS.get(model), cache_dir=cache))
+    # The client has a lock too, but would wait for ever for a holder that is suspended.
+    with _alone(own):
+        _announce(f"Downloading {name} of {model}.")
+        return Path(hf_hub_download(model, name, revision=REVISIONS.get(model), cache_dir=cache))
+
+
+@contextmanager
+def _alone(folder: Path) -> Iterator[None]:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f"{folder.name}.lock").open("w") as lock:
+        file_locks.take(lock.fileno(), Path(lock.name))
+        yield
 
 
 def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) -> Path:
@@ -110,9 +131,7 @@ def conda_prefix(name: str, specs: Sequence[str], *, data_only: bool = False) ->
         return prefix
     _require_leave()
     try:
-        prefix.parent.mkdir(parents=True, exist_ok=True)
-        with (prefix.parent / f"{name}.lock").open("w") as lock:
-            file_locks.take(lock.fileno(), Path(lock.name))
+        with _alone(prefix):
             if not complete.exists():
                 _announce(f"Downloading {', '.join(specs)} from conda-forge.")
                 # Packages embed their own path, so this cannot be built aside and renamed.

@@ -1,6 +1,7 @@
 """What happens to a laptop's files and processes while memory is in use."""
 
 import fcntl
+import os
 import shutil
 import subprocess
 import time
@@ -94,6 +95,27 @@ def test_a_truncated_model_is_downloaded_again(database, tmp_path, monkeypatch, 
     with override_settings(CACHE_DIR=tmp_path):
         model = LazyModel("model", lambda: embedders._load(embedders.configured())).get()
     assert (model.dimension, fetched) == (384, [name])
+
+
+def test_an_abandoned_download_is_removed_and_one_under_way_is_not(tmp_path):
+    (blobs := tmp_path / "models/models--some--model/blobs").mkdir(parents=True)
+    for name in ("whole", "old.incomplete"):
+        (blobs / name).touch()
+        os.utime(blobs / name, (0, 0))
+    (blobs / "new.incomplete").touch()
+    with override_settings(CACHE_DIR=tmp_path):
+        downloads.hub_cache("some/model")
+    assert sorted(path.name for path in blobs.iterdir()) == ["new.incomplete", "whole"]
+
+
+def test_the_wait_for_a_suspended_download_ends(tmp_path, monkeypatch):
+    def download(*_, **__):
+        return downloads.hub_file("some/model", "tokenizer.json")  # As another process would.
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr(file_locks, "WAIT_SECONDS", 0.04)
+    with override_settings(CACHE_DIR=tmp_path), pytest.raises(Unavailable, match="has held"):
+        download()
 
 
 def test_a_truncated_parser_is_downloaded_again(tmp_path, monkeypatch):
