@@ -34,6 +34,7 @@ class Prompt:
     fold: int
     is_task: bool
     measured: dict[Entry, dict[str, float]]
+    logits: dict[Entry, float]
     right: set[Entry]
 
 
@@ -56,14 +57,19 @@ def prompts_of(case: Tagged, fold: int, reader: Reader) -> Iterator[Prompt]:
     history, said = case.history, case.history.said
     given = standing([each for each in case.candidates if each.kind in RULES], case.now).entries
     for asked in history.requests + history.questions[::QUESTIONS_APART]:
-        occasions = partial(_occasions, case, asked.text)
-        measured = rules.measure(given, task_of(asked.text), reader, occasions)
+        task = task_of(asked.text)
+        measured = rules.measure(given, task, partial(_occasions, case, asked.text))
+        logits = {rule: rules.logit(reader, task, rule) for rule in measured}
         right = {rule for rule in measured if case.holds({*asked.answers}, said[rule.said.pk])}
-        yield Prompt(fold, asked in history.requests, measured, right)
+        yield Prompt(fold, asked in history.requests, measured, logits, right)
 
 
 def fit(prompts: Sequence[Prompt]) -> dict[str, float]:
-    rows = [(own, rule in p.right) for p in prompts for rule, own in p.measured.items()]
+    rows = [
+        (own | {"reader": prompt.logits[rule]}, rule in prompt.right)
+        for prompt in prompts
+        for rule, own in prompt.measured.items()
+    ]
     table = np.array([[own[name] for name in rules.WEIGHTS] for own, _ in rows])
     # The cosines are scaled up, so that the fit shrinks them no more than the rest.
     scale = np.array([5.0 if name in ("topic", "occasion") else 1.0 for name in rules.WEIGHTS])
@@ -77,7 +83,7 @@ def score(prompts: Sequence[Prompt]) -> dict[str, float]:
     for fold in range(FOLDS):
         weights = fit([prompt for prompt in prompts if prompt.fold != fold])
         for prompt in (each for each in prompts if each.fold == fold):
-            given = rules.touched(prompt.measured, weights)[:RULES_AT_PROMPT]
+            given = rules.touched(prompt.measured, prompt.logits.get, weights)[:RULES_AT_PROMPT]
             right = [rule in prompt.right for rule, _ in given]
             if prompt.is_task:
                 seen["tasks that bring their rule"].append(any(right))

@@ -2,11 +2,13 @@
 
 import html
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import groupby
 from typing import Any
 
+from accounts.errors import QuotaExceeded
 from extraction.transcripts.noise import RECALL_TAG, words_of
 from memory.redaction import redact
 from memoryproject.client.hooks.events import Event, Occasion
@@ -47,10 +49,13 @@ def items_for(
         return _new(_to_start_with(project, memory, deadline), event, shown, ROOM_AT_START)
     if not (query := redact(words_of("user", event.prompt))[:LONGEST_QUERY].strip()):
         return []
-    rules = _new(_rules(query, project, memory), event, shown, ROOM_AT_PROMPT // 2)
+    answers, rules = _side_by_side(
+        partial(_answers, query, project, memory), partial(_rules, query, project, memory)
+    )
+    rules = _new(rules, event, shown, ROOM_AT_PROMPT // 2)
     seen = {*shown, *(fact_id for rule in rules for fact_id in rule["fact_ids"])}
     room = ROOM_AT_PROMPT - len(block(rules))
-    return _new(_answers(query, project, memory), event, seen, room)[:ITEMS_AT_PROMPT] + rules
+    return _new(answers, event, seen, room)[:ITEMS_AT_PROMPT] + rules
 
 
 def block(items: Sequence[Item]) -> str:
@@ -119,12 +124,25 @@ def _work(session: Item) -> Iterator[Item]:
             }
 
 
-def _rules(query: str, project: str, memory: Memory) -> Iterator[Item]:
+def _side_by_side(*asks: Callable[[], list[Item]]) -> list[list[Item]]:
+    """A plan may allow one call at a time, so one that is turned away is made again afterwards."""
+    with ThreadPoolExecutor() as threads:
+        calls = [(ask, threads.submit(ask)) for ask in asks]
+    return [
+        ask() if isinstance(call.exception(), QuotaExceeded) else call.result()
+        for ask, call in calls
+    ]
+
+
+def _rules(query: str, project: str, memory: Memory) -> list[Item]:
     """A rule from the start of a long session is easily missed, so it is shown once more."""
     context = _context(memory, {"query": query, "view_mode": "rules"}, project, RULES_AT_PROMPT)
-    for rule in context["result"]:
-        reminder = f"reminder:{rule['fact_id']}"
-        yield {**rule, "shown_as": reminder, "fact_ids": [reminder, *rule["fact_ids"]]}
+    return [_as_reminder(rule) for rule in context["result"]]
+
+
+def _as_reminder(rule: Item) -> Item:
+    reminder = f"reminder:{rule['fact_id']}"
+    return {**rule, "shown_as": reminder, "fact_ids": [reminder, *rule["fact_ids"]]}
 
 
 def _answers(query: str, project: str, memory: Memory) -> list[Item]:

@@ -77,9 +77,10 @@ def rules_for(filters: Filters, recall: Recall, budget: int) -> list[Hit]:
     choice = standing(candidates.latest(filters, RULES), *_now_and_author(filters))
     if not (given := [entry for entry in choice.entries if entry.said.kind in RULES]):
         return []
+    task = task_of(recall.query)
     alike = partial(occasions, filters, recall.embedding.result().probe)
-    measured = rules.measure(given, task_of(recall.query), reader_model.get(), alike, budget)
-    nearest = rules.touched(measured)[:budget]
+    measured = rules.measure(given, task, alike, budget)
+    nearest = rules.touched(measured, partial(rules.logit, reader_model.get(), task))[:budget]
     # Such a score makes an item's relevance its chance.
     scores = {rule.said.pk: MIDDLING_SCORE * chance / (1 - chance) for rule, chance in nearest}
     points = points_of(filters, [rule for rule, _ in nearest], choice.left_out)

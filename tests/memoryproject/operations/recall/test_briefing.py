@@ -17,6 +17,7 @@ from retrieval.briefing.asks import promises_for_good
 from retrieval.briefing.candidates import Candidate
 from retrieval.briefing.choice import choose
 from retrieval.briefing.entries import Entry
+from retrieval.briefing.rules import touched
 from tests.support.story import imported
 
 PNPM = "Always use pnpm in this repo, never npm."
@@ -288,6 +289,16 @@ def test_a_task_brings_the_rule_that_it_touches(owner):
     assert rules("pull in httpx", "blog") == ["no, we use uv here, never pip"]
     talk(owner, "2026-01-07", "We use poetry for everything.", project="wiki")
     assert rules("pull in httpx", "wiki") == ["We use poetry for everything."]
+
+
+def test_only_a_rule_that_might_be_shown_is_read():
+    measured = {"far": {"bias": 1, "topic": -0.2}, "near": {"bias": 1, "topic": 0.9}}
+    measured["outdone"] = {"bias": 1, "topic": 0.3}
+    assert [rule for rule, _ in touched(measured, {"near": 1.0}.__getitem__)] == ["near"]
+    assert [rule for rule, _ in touched(measured, {"near": -4, "outdone": 3}.__getitem__)] == [
+        "outdone",
+        "near",
+    ]
 
 
 def test_a_task_like_the_one_that_was_corrected_brings_the_correction(owner):
