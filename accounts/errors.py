@@ -1,8 +1,11 @@
 """Every failure that a caller can be told about, each with a stable `kind`."""
 
-from typing import TYPE_CHECKING, ClassVar
+from __future__ import annotations
 
+TYPE_CHECKING = False  # Every hook loads this module, and `typing` is slow to import.
 if TYPE_CHECKING:
+    from typing import ClassVar
+
     from accounts.error_reply import ErrorReply
 
 
@@ -24,7 +27,7 @@ class Failure(Exception):
     def exit_code(self) -> int:
         return 2 if self.http_status < 500 else 1
 
-    def reply(self) -> "ErrorReply":
+    def reply(self) -> ErrorReply:
         return {
             "error": str(self),
             "kind": self.kind,

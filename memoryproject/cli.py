@@ -1,5 +1,7 @@
 """The `memory_mcp` command: Django's management commands, with `serve` as the default."""
 
+from __future__ import annotations
+
 import atexit
 import gc
 import os
@@ -8,9 +10,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
-from typing import NoReturn
 
 from accounts.errors import Failure, Invalid
+
+TYPE_CHECKING = False  # Every hook loads this module, and `typing` is slow to import.
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 # Django's own commands that need the embedded server to be running.
 NEED_THE_DATABASE = {"dbshell", "makemigrations", "migrate", "qcluster", "shell", "showmigrations"}

@@ -1,19 +1,32 @@
-"""Where our folders are. Unlike loading the settings, asking creates nothing."""
+"""Where our folders are. Unlike loading the settings, asking creates nothing.
+
+Every hook asks, and `platformdirs` would be a fifth of its start.
+"""
 
 import hashlib
 import os
-from collections.abc import Callable
+import sys
 from pathlib import Path
-
-import platformdirs
 
 
 def data_dir() -> Path:
-    return _folder("MEMORY_DATA_DIR", platformdirs.user_data_path, "/var/lib/memory_mcp")
+    return _folder(
+        "MEMORY_DATA_DIR",
+        "XDG_DATA_HOME",
+        linux="~/.local/share",
+        mac="~/Library/Application Support",
+        root="/var/lib",
+    )
 
 
 def cache_dir() -> Path:
-    return _folder("MEMORY_CACHE_DIR", platformdirs.user_cache_path, "/var/cache/memory_mcp")
+    return _folder(
+        "MEMORY_CACHE_DIR",
+        "XDG_CACHE_HOME",
+        linux="~/.cache",
+        mac="~/Library/Caches",
+        root="/var/cache",
+    )
 
 
 def hooks_dir() -> Path:
@@ -41,7 +54,10 @@ def make_private(folder: Path) -> Path:
     return folder
 
 
-def _folder(setting: str, of_user: Callable[[str], Path], of_root: str) -> Path:
-    # Under root PostgreSQL runs as another user, who cannot enter root's home.
-    default = of_root if os.geteuid() == 0 else of_user("memory_mcp")
-    return Path(os.environ.get(setting, "").strip() or default).expanduser().resolve()
+def _folder(setting: str, xdg: str, *, linux: str, mac: str, root: str) -> Path:
+    if os.geteuid() == 0:  # PostgreSQL then runs as another user, who cannot enter root's home.
+        parent = root
+    elif not (parent := os.environ.get(xdg, "")).startswith("/"):
+        parent = mac if sys.platform == "darwin" else linux
+    chosen = os.environ.get(setting, "").strip() or f"{parent}/memory_mcp"
+    return Path(chosen).expanduser().resolve()

@@ -3,33 +3,36 @@
 It reads the host's JSON on standard input, and always exits 0.
 """
 
-import gc
+from __future__ import annotations
+
 import json
 import os
 import signal
 import socket
 import sys
 from contextlib import suppress
-from typing import Any, NoReturn
 
 from accounts.errors import Failure, Internal, Invalid, Unavailable
 from memoryproject.client.hooks import sockets
 from memoryproject.datafolder.locations import cache_dir, data_dir
 
+TYPE_CHECKING = False  # Every hook loads this module, and `typing` is slow to import.
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
 SECONDS = 5
 
 
-def main(arguments: list[str]) -> None:
+def main(arguments: list[str]) -> NoReturn:
     try:
         report = _ask(_read_flags(arguments))
     except Exception as error:  # A host reads any other exit code as an error, and 2 as a veto.
         report = {"output": None, "error": as_failure(error).reply()}
     for descriptor, said in ((1, report["output"]), (2, report["error"])):
         if said:
-            # Unbuffered, or a host that has stopped listening would make the exit itself fail.
-            with suppress(OSError):
+            with suppress(OSError):  # The host may have stopped listening.
                 os.write(descriptor, f"{json.dumps(said)}\n".encode())
-    gc.freeze()  # The host would also wait for the interpreter's last collection.
+    os._exit(0)  # The host would also wait for the interpreter to be taken down.
 
 
 def as_failure(error: Exception) -> Failure:
