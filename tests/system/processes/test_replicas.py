@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from unittest import mock
 
 import httpx2
+import psutil
 import pytest
 
 from benchmarks.faults.deployment import deployed
@@ -82,14 +83,17 @@ def test_metrics_add_up_over_a_replicas_processes(replicas):
     def served_by():
         return [line["pid"] for line in replicas.log() if line.get("route") == "/api/v1/explain"]
 
-    sent = 0
-    with ThreadPoolExecutor(4) as threads:
-        while len(set(served_by())) < 2:
-            assert sent < 2000, "one process took every request"
-            sent += len(list(threads.map(replicas.send, [1] * 4, ["/api/v1/explain"] * 4)))
-    eventually(lambda: len(served_by()) == sent)
+    replicas.send(1, "/api/v1/explain")
+    eventually(served_by)
+    first = psutil.Process(served_by()[0])
+    first.suspend()  # Or the kernel may give it every connection.
+    try:
+        replicas.send(1, "/api/v1/explain")
+    finally:
+        first.resume()
+    eventually(lambda: len(set(served_by())) == 2)
     text = replicas.send(1, "/metrics").text
-    assert sample(text, "memory_http_requests_total", route="/api/v1/explain") == sent
+    assert sample(text, "memory_http_requests_total", route="/api/v1/explain") == 2
 
 
 def test_a_limit_holds_across_replicas_and_a_killed_ones_seat_lapses(replicas):
