@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from benchmarks.load import crowd, requests
 
 TENANTS, NOTES = 4, 500
 CLIENTS = (1, 8, 32)
+MAX_PROCESSES = 4  # Their connections must fit in the embedded server.
 # A web process admits 256 requests, and the bytes of 8 of the largest bodies.
 TOO_MANY, TOO_MANY_LARGE = 512, 64
 MAX_GROWTH_MB = 512  # The large bodies that are on offer at any moment come to as much.
@@ -63,7 +65,7 @@ class Run:
             "some were turned away": fits and (outcomes.refused or outcomes.put_off),
             "nothing was refused": not fits and not outcomes.refused,
             # Not asked of large bodies, whose refusals include the time to send them.
-            "refusals were slow": clients == TOO_MANY
+            "refusals were slow": clients >= TOO_MANY
             and outcomes.refused
             and median(outcomes.refused) > QUICK * median(outcomes.answered or [0]),
             "memory grew too much": peak["web_mb"] - before > MAX_GROWTH_MB,
@@ -84,9 +86,16 @@ class Run:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.load")
     parser.add_argument("--seconds", type=float, default=5, help="For each round.")
-    seconds = parser.parse_args().seconds
+    parser.add_argument(
+        "--processes",
+        type=int,
+        default=min(os.cpu_count() or 1, MAX_PROCESSES),
+        help="Web processes; by default one for each core, as a service has. A laptop has one.",
+    )
+    given = parser.parse_args()
+    os.environ["WEB_CONCURRENCY"] = str(given.processes)
     with running() as server:
-        run = Run(server, seconds)
+        run = Run(server, given.seconds)
         run.send(requests.mix, 8, seconds=2)  # Warms the caches and the worker's models.
         run.catch_up()
         for request in (requests.recall, requests.mix, requests.write):
@@ -96,7 +105,7 @@ def main() -> None:
         has_gained = eight["answers_per_second"] >= MIN_GAIN * one["answers_per_second"]
         if not has_gained and eight["processor_busy_percent"] < BUSY_PERCENT:
             run.breaches.append("More clients got no more recalls, though a core was free.")
-        run.measure("overload", requests.mix, TOO_MANY, fits=False)
+        run.measure("overload", requests.mix, TOO_MANY * given.processes, fits=False)
         large = requests.recall(run.chance).ljust(LARGEST_BODY)
         run.measure("large bodies", lambda _: large, TOO_MANY_LARGE, fits=False)
         run.measure("recall afterwards", requests.recall, 8)

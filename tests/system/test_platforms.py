@@ -48,9 +48,9 @@ def test_a_worker_on_a_mac_restarts_once_so_that_it_can_fork(monkeypatch, platfo
     ("cores", "cpu", "memory", "processes"),
     [
         (1, "max 100000", "max", 1),
-        (6, "max 100000", "max", 3),
+        (3, "max 100000", "max", 3),
         (64, "max 100000", "max", 4),
-        (64, "400000 100000", "max", 2),
+        (64, "250000 100000", "max", 2),
         (64, "max 100000", str(2**29), 1),
     ],
 )
