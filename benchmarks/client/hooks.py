@@ -22,7 +22,7 @@ from benchmarks.client.host import QUESTION, RULE, Session
 from benchmarks.harness.server import COMMAND, compile_packages
 
 TOOL_OUTPUT = [{"type": "tool_result", "content": "x" * (2**20 - 2**9)}]
-# Worded apart, since a process remembers the embeddings of recent queries.
+# Worded apart, so that no cache can help the second.
 OPENINGS = {"small": "Remind me:", "large": "Tell me:"}
 LIMITS = {
     "prompt_of_other": 0.1,
@@ -75,15 +75,10 @@ def site_of(command: str, turns: int, rounds: int) -> Iterator[Site]:
         yield site
 
 
-def measure_other(site: Site) -> dict[str, float]:
-    with site.serving():
-        session = site.session()
-        times = [_prompt(session, "small", question) for question in site.questions]
-    return {"prompt_ms_small": round(1000 * median(times))}
-
-
-def measure(site: Site, mebibytes: int, server: psutil.Process | None = None) -> dict[str, float]:
-    """The two transcripts take turns, so that both meet the same machine and the same store."""
+def measure(
+    site: Site, other: Session, mebibytes: int, server: psutil.Process | None = None
+) -> dict[str, float]:
+    """The other release and the two transcripts take turns, so that all meet the same machine."""
     sessions = {size: site.session() for size in OPENINGS}
     (warm,) = [server] if server else host.residents(site.data)
     for size, session in sessions.items():
@@ -93,6 +88,7 @@ def measure(site: Site, mebibytes: int, server: psutil.Process | None = None) ->
         session.hook("Stop")  # The first reads the whole transcript, and loads the models.
     stored, runs = host.settled_turns(site.data), defaultdict(list)
     for number, question in enumerate(site.questions):
+        runs["prompt_ms_other"].append(_prompt(other, "small", question))
         for size, session in sessions.items():
             runs[f"prompt_ms_{size}"].append(_prompt(session, size, question))
             session.say("user", f"Harbour {session.id[:8]} has {number + 2} cranes now.")
@@ -115,24 +111,27 @@ def _prompt(session: Session, size: str, question: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.client.hooks")
     parser.add_argument("other", help="The path of another release's memory_mcp.")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--turns", type=int, default=60, help="How many the store has at first.")
     parser.add_argument("--mebibytes", type=int, default=100, help="The large transcript's size.")
     given = parser.parse_args()
     compile_packages()
-    with site_of(given.other, given.turns, given.rounds) as site:
-        other = measure_other(site)
-    with site_of(COMMAND, given.turns, given.rounds) as site:
-        own = {"alone": measure(site, given.mebibytes)}
+    with (
+        site_of(given.other, given.turns, given.rounds) as other,
+        site_of(COMMAND, given.turns, given.rounds) as site,
+        other.serving(),
+    ):
+        own = {"alone": measure(site, other.session(), given.mebibytes)}
         with site.serving() as server:
             host.wait_for(lambda: not host.residents(site.data), "serve to take over")
-            own["beside serve"] = measure(site, given.mebibytes, server)
+            own["beside serve"] = measure(site, other.session(), given.mebibytes, server)
     for figures in own.values():
-        figures["prompt_of_other"] = round(figures["prompt_ms_small"] / other["prompt_ms_small"], 3)
+        ratio = figures["prompt_ms_small"] / figures["prompt_ms_other"]
+        figures["prompt_of_other"] = round(ratio, 3)
         for name in ("prompt_ms", "stop_ms", "capture_processor_ms"):
             ratio = figures[f"{name}_large"] / figures[f"{name}_small"]
             figures[f"{name}_large_of_small"] = round(ratio, 2)
-    print(json.dumps({"other, beside serve": other} | own, indent=2))
+    print(json.dumps(own, indent=2))
     over = {name for name in LIMITS for figures in own.values() if figures[name] > LIMITS[name]}
     if over:
         raise SystemExit(f"Over the limit: {', '.join(sorted(over))}.")
