@@ -1,8 +1,7 @@
 """One recall, from question to hits. Runs inside the tenant's scope."""
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -20,13 +19,11 @@ from retrieval.ranking.reading import Reader
 from retrieval.ranking.reranking import CrossEncoder
 from retrieval.ranking.scoring import Ranked, rank
 from retrieval.ranking.small_scope import narrowed
+from retrieval.threads import model_threads
 
 MIN_SEEDS, LIST_SEEDS = 24, 60
 # However few items are asked for, the same hits compete for first place.
 MIN_HITS = reading.DEPTH
-
-# The small models release the interpreter's lock, so they run beside the SQL and each other.
-_threads = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="ranking")
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ def search(
 ) -> Found:
     most = max(options.budget, options.list_budget * question.lists)
     depth = max(most, reranking.DEPTH if options.reranker else MIN_HITS)
-    topic = _threads.submit(_topic, question, options)
+    topic = model_threads.submit(_topic, question, options)
     with along_indexes():
         question = replace(question, alias_terms=paths.alias_terms(filters, question))
         claimed = answers.claiming(filters, question)
@@ -67,7 +64,7 @@ def search(
     ranked = _hits(filters, rank(question, pool), depth + 4)
     hits = selection.choose(question, ranked, depth, folds=options.exchanges)
     if options.reader:
-        hits = reading.reread(question, hits, options.reader, filters.moment, _threads.map)
+        hits = reading.reread(question, hits, options.reader, filters.moment, model_threads.map)
     hits = recency.latest_first(question, hits)
     evidence = judge(question, hits, pool.words.rarity, is_multilingual=is_multilingual)
     if options.reranker:

@@ -17,7 +17,8 @@ from benchmarks.tuning.briefing import Tagged, tagged
 from benchmarks.tuning.fitting import fit_logistic
 from extraction.learned.reader import Reader
 from memory.kinds import RULES
-from memoryproject.operations.recall.briefing import task_of
+from memoryproject.operations.recall.finding import topics_of
+from memoryproject.operations.recall.rules import task_of
 from retrieval.briefing import rules
 from retrieval.briefing.candidates import Candidate
 from retrieval.briefing.choice import standing
@@ -57,7 +58,7 @@ def prompts_of(case: Tagged, fold: int, reader: Reader) -> Iterator[Prompt]:
     history, said = case.history, case.history.said
     given = standing([each for each in case.candidates if each.kind in RULES], case.now).entries
     for asked in history.requests + history.questions[::QUESTIONS_APART]:
-        task = task_of(asked.text)
+        task = task_of(asked.text, topics_of)
         measured = rules.measure(given, task, partial(_occasions, case, asked.text))
         logits = {rule: rules.logit(reader, task, rule) for rule in measured}
         right = {rule for rule in measured if case.holds({*asked.answers}, said[rule.said.pk])}

@@ -11,6 +11,7 @@ from memoryproject.operations.imports.capture import capture
 from memoryproject.operations.recall.context import assemble_context
 from memoryproject.operations.recall.explain import explain
 from memoryproject.operations.recall.listings import list_facts, list_sources
+from memoryproject.operations.recall.prompts import recall_for_prompt
 from memoryproject.operations.write.checkouts import find_project
 from memoryproject.operations.write.correct import change_end, correct, mark_replaced, reinstate
 from memoryproject.operations.write.extract import extract
@@ -31,7 +32,7 @@ TOOLS = {tool.name: tool for tool in _ALL}
 _FOR_PEOPLE: list[Operation[Any, Any]] = [
     *(list_proposals, decide_proposal, erase, lift_tombstones, redact),
     *(correct, reinstate, mark_replaced, change_end, list_maybes),
-    *(find_project, locate_project, capture, list_facts, list_sources),
+    *(find_project, locate_project, capture, recall_for_prompt, list_facts, list_sources),
     *(pin_fact, dismiss_fact),
 ]
 OPERATIONS = TOOLS | {operation.name: operation for operation in _FOR_PEOPLE}

@@ -1,14 +1,12 @@
-"""Chooses the few memories that are worth a model's attention, and fences them in."""
+"""Fetches the few memories that are new to a session's model, and fences them in."""
 
 import html
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
 
-from accounts.errors import QuotaExceeded
 from extraction.transcripts.noise import RECALL_TAG, words_of
 from memory.redaction import redact
 from memoryproject.client.hooks.events import Event, Occasion
@@ -34,9 +32,8 @@ HEADINGS = {
 WORK = {"edited": "Files edited", "ran": "Commands that worked"}
 # In characters. Claude Code takes 10,000 at most.
 ROOM_AT_START, ROOM_AT_PROMPT = 6000, 2000
-ITEMS_AT_START, ITEMS_AT_PROMPT, RULES_AT_PROMPT = 24, 3, 2
+ITEMS_AT_START, ITEMS_AT_PROMPT = 24, 3
 LONGEST_QUERY = 2000
-NEAR_THE_BEST = 0.8
 TOKENS_PER_ITEM = 700
 MAX_AWAITED = 40  # More turns than these are an import's, and too many to wait for.
 
@@ -47,15 +44,13 @@ def items_for(
     """Each item's `fact_ids` are what to note as shown. `deadline` is on the monotonic clock."""
     if event.occasion is Occasion.START:
         return _new(_to_start_with(project, memory, deadline), event, shown, ROOM_AT_START)
-    if not (query := redact(words_of("user", event.prompt))[:LONGEST_QUERY].strip()):
+    if not (prompt := redact(words_of("user", event.prompt))[:LONGEST_QUERY].strip()):
         return []
-    answers, rules = _side_by_side(
-        partial(_answers, query, project, memory), partial(_rules, query, project, memory)
-    )
-    rules = _new(rules, event, shown, ROOM_AT_PROMPT // 2)
+    found = memory.call("recall_for_prompt", {"prompt": prompt, "project": project})["result"]
+    rules = _new(map(_as_reminder, found["rules"]), event, shown, ROOM_AT_PROMPT // 2)
     seen = {*shown, *(fact_id for rule in rules for fact_id in rule["fact_ids"])}
     room = ROOM_AT_PROMPT - len(block(rules))
-    return _new(answers, event, seen, room)[:ITEMS_AT_PROMPT] + rules
+    return _new(found["answers"], event, seen, room)[:ITEMS_AT_PROMPT] + rules
 
 
 def block(items: Sequence[Item]) -> str:
@@ -103,7 +98,10 @@ def _briefing(project: str, memory: Memory, budget: int, deadline: float) -> Ite
     def is_worth_waiting(reply: Item) -> bool:
         return 0 < reply["pending"] <= MAX_AWAITED and time.monotonic() < deadline
 
-    brief = partial(_context, memory, {"view_mode": "wake_up"}, project, budget)
+    scope = {"view_mode": "wake_up", "project": project, "everywhere": True}
+    # Only an item in full lists every fact that its content holds.
+    size = {"budget": budget, "max_tokens": TOKENS_PER_ITEM * budget, "compact": False}
+    brief = partial(memory.call, "assemble_context", scope | size)
     if not is_worth_waiting(context := brief()):
         return context
     while is_worth_waiting(memory.call("list_sources", {"project": "*", "limit": 1})):
@@ -124,41 +122,10 @@ def _work(session: Item) -> Iterator[Item]:
             }
 
 
-def _side_by_side(*asks: Callable[[], list[Item]]) -> list[list[Item]]:
-    """A plan may allow one call at a time, so one that is turned away is made again afterwards."""
-    with ThreadPoolExecutor() as threads:
-        calls = [(ask, threads.submit(ask)) for ask in asks]
-    return [
-        ask() if isinstance(call.exception(), QuotaExceeded) else call.result()
-        for ask, call in calls
-    ]
-
-
-def _rules(query: str, project: str, memory: Memory) -> list[Item]:
-    """A rule from the start of a long session is easily missed, so it is shown once more."""
-    context = _context(memory, {"query": query, "view_mode": "rules"}, project, RULES_AT_PROMPT)
-    return [_as_reminder(rule) for rule in context["result"]]
-
-
 def _as_reminder(rule: Item) -> Item:
+    """A rule from the start of a long session is easily missed, so it is shown once more."""
     reminder = f"reminder:{rule['fact_id']}"
     return {**rule, "shown_as": reminder, "fact_ids": [reminder, *rule["fact_ids"]]}
-
-
-def _answers(query: str, project: str, memory: Memory) -> list[Item]:
-    context = _context(memory, {"query": query}, project, 3 * ITEMS_AT_PROMPT)
-    if context["evidence"] != "found":
-        return []
-    # `found` speaks for the best items only. If those are left out, weaker ones must not move up.
-    best = max((item["relevance"] for item in context["result"]), default=0)
-    return [item for item in context["result"] if item["relevance"] >= NEAR_THE_BEST * best]
-
-
-def _context(memory: Memory, asked: Item, project: str, budget: int) -> Mapping[str, Any]:
-    """Only an item in full lists every fact that its content holds."""
-    scope = {"project": project, "everywhere": True}
-    limits = {"budget": budget, "max_tokens": TOKENS_PER_ITEM * budget}
-    return memory.call("assemble_context", {**asked, **scope, **limits, "compact": False})
 
 
 def _line(item: Item) -> str:

@@ -3,31 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
 
 from accounts.principal import Principal
 from accounts.scope import tenant_scope
-from extraction.changes.classifying import tagger
-from extraction.learned.inputs import Turn
-from extraction.segmentation import split
-from memory.kinds import RULES
-from memory.models import FactVersion, Form, believed_at
-from memoryproject.operations.recall.finding import Recall, reader_model
+from memory.models import FactVersion, believed_at
 from memoryproject.operations.recall.tenant_state import state_of
-from retrieval.briefing import candidates, rules
+from retrieval.briefing import candidates
 from retrieval.briefing.candidates import Candidate
-from retrieval.briefing.choice import choose, standing
+from retrieval.briefing.choice import choose
 from retrieval.briefing.entries import SECTIONS, Section
-from retrieval.briefing.occasions import occasions
 from retrieval.briefing.points import Point, points_of
 from retrieval.briefing.sessions import Session, session_of
 from retrieval.facts import FactView, read_facts
 from retrieval.filters import Filters
 from retrieval.projects import in_project
-from retrieval.ranking.hits import MIDDLING_SCORE, Hit
 
 BUDGET, MAX_CHANGES = 20, 10
-TASK_SENTENCES = 4  # that are read at each end of a prompt
 
 
 @dataclass(frozen=True)
@@ -72,39 +63,17 @@ def briefing_of(filters: Filters, budget: int) -> Briefing:
     return _briefing(filters, _candidates(filters), budget, joins=True)
 
 
-def rules_for(filters: Filters, recall: Recall, budget: int) -> list[Hit]:
-    """The standing rules that the query's task touches. Runs inside the tenant's scope."""
-    choice = standing(candidates.latest(filters, RULES), *_now_and_author(filters))
-    if not (given := [entry for entry in choice.entries if entry.said.kind in RULES]):
-        return []
-    task = task_of(recall.query)
-    alike = partial(occasions, filters, recall.embedding.result().probe)
-    measured = rules.measure(given, task, alike, budget)
-    nearest = rules.touched(measured, partial(rules.logit, reader_model.get(), task))[:budget]
-    # Such a score makes an item's relevance its chance.
-    scores = {rule.said.pk: MIDDLING_SCORE * chance / (1 - chance) for rule, chance in nearest}
-    points = points_of(filters, [rule for rule, _ in nearest], choice.left_out)
-    return [point.hit.plus("topic", scores[point.hit.best.pk]) for point in points]
-
-
-def task_of(prompt: str) -> rules.Task:
-    sentences = [piece.text for piece in split(prompt) if piece.form == Form.SENTENCE] or [prompt]
-    if len(sentences) > 2 * TASK_SENTENCES:  # The order is seldom in the middle of a long prompt.
-        del sentences[TASK_SENTENCES:-TASK_SENTENCES]
-    return rules.Task(sentences, [tag.topic for tag in tagger.get().tag(Turn(sentences))])
-
-
 def _candidates(filters: Filters) -> list[Candidate]:
     each = candidates.latest, candidates.singled_out, candidates.recent
     return [candidate for read in each for candidate in read(filters)]
 
 
-def _now_and_author(filters: Filters) -> tuple[datetime, str]:
+def now_and_author(filters: Filters) -> tuple[datetime, str]:
     return (filters.moment.astimezone(filters.reader.zone), filters.reader.author)
 
 
 def _briefing(filters: Filters, said: list[Candidate], budget: int, *, joins: bool) -> Briefing:
-    choice = choose(said, *_now_and_author(filters))
+    choice = choose(said, *now_and_author(filters))
     # Some will turn out to be part of another's point, and need no place of their own.
     points = points_of(filters, choice.entries[: 2 * budget], choice.left_out, joins=joins)
     return Briefing(points[:budget], session_of(filters, choice.last) if choice.last else None)

@@ -115,15 +115,13 @@ def assemble_context(reader: Principal, arguments: RecallArguments) -> Context:
             known_now = replace(filters, known_at=recall.state.present.known_at)
             if search(known_now, 1).evidence not in ("none", found.evidence):
                 advice = GUIDANCE["as_of"]
-    pending = recall.state.pending
-    is_partial = pending or recall.embedding.result().is_missed or errors
     context: Context = {
-        "status": "partial" if is_partial else "success",
+        "status": "partial" if recall.is_partial or errors else "success",
         "result": [],
         "evidence": found.evidence,
         "snapshot": _snapshot(filters),
         "omitted": len(found.hits),
-        "pending": pending,
+        "pending": recall.state.pending,
     }
     view.add_fields(context, arguments.max_tokens * BYTES_PER_TOKEN)
     items = _filled(context, found, arguments, advice, recall.warnings + errors)["result"]

@@ -1,10 +1,11 @@
 """The body of every recall. `assemble_context` and the other toolsets each shape what it finds."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from accounts.principal import Principal
@@ -38,6 +39,8 @@ class Recall:
     state: TenantState
     embedding: Future[Meaning]
     started: float
+    # Remembered for this recall, whose rules and answers may both need them.
+    topics_of: Callable[[tuple[str, ...]], list[bytes]]
 
     def search(
         self,
@@ -57,13 +60,17 @@ class Recall:
         hides_archived = not (with_archived or question.looks_back or question.periods)
         filters = replace(filters, hides_archived=hides_archived)
         options = Options(
-            budget, list_budget, exchanges, _topic_of, _loaded(reader_model), reranker
+            budget, list_budget, exchanges, self._topic_of, _loaded(reader_model), reranker
         )
         return search(filters, question, self.embedding, options)
 
     @property
     def warnings(self) -> list[str]:
         return self.embedding.result().warnings + self.state.warnings
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.state.pending) or self.embedding.result().is_missed
 
     def log(self, filters: Filters, view_mode: str, evidence: Evidence, items: int) -> None:
         usage.log_query(
@@ -81,10 +88,13 @@ class Recall:
         slots = frozenset(slots_asked(self.query, filters.reader.author, asked_at))
         return replace(read_question(self.query, asked_at), slots=slots)
 
+    def _topic_of(self, query: str) -> bytes:
+        return self.topics_of((query,))[0]
 
-def _topic_of(query: str) -> bytes:
+
+def topics_of(sentences: Sequence[str]) -> list[bytes]:
     model = _loaded(tagger)
-    return model.tag(Turn([query]))[0].topic if model else b""
+    return [tag.topic for tag in model.tag(Turn(sentences))] if model else [b""] * len(sentences)
 
 
 def _loaded(model: LazyModel[Model]) -> Model | None:
@@ -101,7 +111,7 @@ def recalling(reader: Principal, query: str) -> Iterator[Recall]:
     begun = Embedding(reader, query)
     with tenant_scope(reader.tenant_id):
         state = state_of(reader)
-        yield Recall(query, state, begun.in_space(state.space), started)
+        yield Recall(query, state, begun.in_space(state.space), started, cache(topics_of))
 
 
 @dataclass(frozen=True)

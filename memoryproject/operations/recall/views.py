@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from memoryproject.operations.recall import briefing
 from memoryproject.operations.recall.finding import Recall
 from memoryproject.operations.recall.items import Item, size_of
+from memoryproject.operations.recall.rules import weigh_rules
 from retrieval import views
 from retrieval.briefing.entries import SECTIONS, Section
 from retrieval.filters import Filters
@@ -90,7 +91,7 @@ def view_of(mode: ViewMode | None, filters: Filters, recall: Recall, budget: int
     if mode == "wake_up":
         return _of_briefing(briefing.briefing_of(filters, budget))
     if mode == "rules":
-        return View(mode, briefing.rules_for(filters, recall, budget))
+        return View(mode, weigh_rules(filters, recall, budget).hits())
     if mode == "facets":
         return View(mode, listings={"facets": _facets(filters)})
     if mode == "map":

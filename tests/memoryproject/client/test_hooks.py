@@ -5,7 +5,6 @@ import os
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
@@ -45,8 +44,7 @@ class MemoryOf:
             raise QuotaExceeded("Too many requests.")
         if tool != "find_project":
             self.calls.append(arguments)
-        with closing(connection):  # A prompt's calls each have a thread.
-            return self.caller.call(tool, **arguments)
+        return self.caller.call(tool, **arguments)
 
 
 def event(name, **fields):
@@ -194,24 +192,6 @@ def test_a_prompt_recalls_only_answers_that_the_session_has_not_seen(owner, spoo
     assert recalled(project="blog") == []
     assert recalled("Which font does the logo on printed invoices use?") == []
     assert recalled("ok, go ahead") == []
-
-
-@pytest.mark.parametrize("turned_away", ["rules", None])
-def test_a_prompt_gets_answer_and_rule_from_a_plan_of_one_call_at_a_time(owner, turned_away):
-    rule = "Always use pnpm in this repo, never npm."
-    for content in (DECISION, rule):
-        owner.remember(content, project="shop")
-    busy = {turned_away}
-
-    def call(tool, arguments):
-        if arguments.get("view_mode") in busy:
-            busy.clear()
-            raise QuotaExceeded("Too many requests at once.")
-        return MemoryOf(owner).call(tool, arguments)
-
-    asked = event("UserPromptSubmit", prompt=f"{QUESTION} Add zod.")
-    items = recall.items_for(asked, "shop", SimpleNamespace(call=call), ())
-    assert ([item["content"] for item in items], busy) == ([DECISION, rule], set())
 
 
 def test_a_start_recalls_a_decision_behind_much_talk_and_own_turns_only_once_lost(owner):

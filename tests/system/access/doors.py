@@ -70,6 +70,7 @@ OPERATIONS = [
     Door("dismiss_fact", WRITER, {"fact_id": "{fact}", "undo": True}),
     Door("lift_tombstones", WRITER),
     Door("redact", WRITER, PREVIEW),
+    Door("recall_for_prompt", READER, {"prompt": QUESTION["query"]}),
     Door("find_project", READER, {"root": "/srv/web"}),
     Door("locate_project", WRITER, PROJECT | {"repo_root": "/srv/web"}),
     Door("capture", WRITER, NOTE),
