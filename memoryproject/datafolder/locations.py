@@ -3,7 +3,6 @@
 Every hook asks, and `platformdirs` would be a fifth of its start.
 """
 
-import hashlib
 import os
 import sys
 from pathlib import Path
@@ -35,14 +34,16 @@ def hooks_dir() -> Path:
 
 def local_name(tenant: str) -> str:
     """What hooks call a tenant of the local store, in the names of their files."""
-    return f"local-{digest(tenant, os.environ.get('DATABASE_URL', '').strip())}"
+    return f"local-{_digest(tenant, os.environ.get('DATABASE_URL', '').strip())}"
 
 
 def remote_name(url: str, key: str) -> str:
-    return f"remote-{digest(url, key)}"
+    return f"remote-{_digest(url, key)}"
 
 
-def digest(*parts: str) -> str:
+def _digest(*parts: str) -> str:
+    import hashlib
+
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 

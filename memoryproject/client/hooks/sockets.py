@@ -7,12 +7,13 @@ import os
 import socket
 import stat
 import time
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from memoryproject.client.hooks.address import SETTINGS, server_key, server_url
-from memoryproject.datafolder.locations import digest, hooks_dir, make_private
+from memoryproject.datafolder.locations import hooks_dir, make_private
 
 GREETING = b"\n"
 GREETING_SECONDS = 0.5
@@ -25,7 +26,7 @@ def folder() -> Path:
     """Whoever can enter it can read the memory."""
     path = make_private(hooks_dir()) / "sockets"
     if len(bytes(path)) > LONGEST_FOLDER:
-        path = Path("/tmp", f"memory_mcp-hooks-{digest(str(path))}")
+        path = Path("/tmp", f"memory_mcp-hooks-{_checksum(str(path))}")
     path.mkdir(mode=0o700, exist_ok=True)
     found = path.lstat()
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
@@ -35,7 +36,7 @@ def folder() -> Path:
 
 def server_group() -> str:
     """Starts the names of the sockets of this release's servers on the local store."""
-    return digest(release(), os.environ.get("DATABASE_URL", "").strip())[:12]
+    return _checksum(release(), os.environ.get("DATABASE_URL", "").strip())
 
 
 def groups() -> list[str]:
@@ -45,7 +46,7 @@ def groups() -> list[str]:
         for name, value in sorted(os.environ.items())
         if name.startswith((*SETTINGS, "SSL_CERT_")) or name.lower().endswith("_proxy")
     ]
-    residents = digest(release(), "resident", *settings)[:12]
+    residents = _checksum(release(), "resident", *settings)
     return [residents] if server_url() and server_key() else [server_group(), residents]
 
 
@@ -56,7 +57,12 @@ def release() -> str:
         file.name for app in APPS for file in (here.parents[3] / app / "migrations").iterdir()
     )
     migrations = sorted(name for name in shipped if name.endswith(".py"))
-    return digest(__file__, str(here.stat().st_mtime_ns), *migrations)
+    return _checksum(__file__, str(here.stat().st_mtime_ns), *migrations)
+
+
+def _checksum(*parts: str) -> str:
+    """It has only to tell a few processes apart, and `hashlib` is slow to import."""
+    return f"{zlib.crc32(repr(parts).encode()):08x}"
 
 
 def listen(group: str) -> tuple[socket.socket, Path]:

@@ -1,7 +1,5 @@
 """What is added to a prompt unasked."""
 
-import pytest
-
 from retrieval.models import Heat
 from retrieval.upkeep import usage
 
@@ -9,29 +7,25 @@ DECISION = "We decided to keep invoices in Postgres."
 RULE = "Always use pnpm in this repo, never npm."
 
 
-@pytest.fixture
-def shop(owner):
-    for content in (DECISION, RULE):
-        owner.remember(content, project="shop")
-    return owner
-
-
 def recalled(caller, prompt, project="shop"):
     result = caller.call("recall_for_prompt", prompt=prompt, project=project)["result"]
     return [[item["content"] for item in result[part]] for part in ("answers", "rules")]
 
 
-def test_a_prompt_brings_its_answer_and_the_rule_that_it_touches(shop):
+def test_a_prompt_brings_its_answer_and_the_rule_that_it_touches(owner):
+    for content in (DECISION, RULE):
+        owner.remember(content, project="shop")
     both = "Where did we decide to keep invoices? Add zod."
-    assert recalled(shop, both) == [[DECISION], [RULE]]
-    assert recalled(shop, "Where did we decide to keep invoices?") == [[DECISION], []]
-    assert recalled(shop, both, "blog") == [[], []]
+    assert recalled(owner, both) == [[DECISION], [RULE]]
+    assert recalled(owner, "Where did we decide to keep invoices?") == [[DECISION], []]
+    assert recalled(owner, both, "blog") == [[], []]
 
 
-def test_what_is_only_related_is_neither_given_nor_counted_as_used(shop):
+def test_what_is_only_related_is_neither_given_nor_counted_as_used(owner):
+    owner.remember(DECISION, project="shop")
     near_miss = "Which font does the logo on printed invoices use?"
-    assert recalled(shop, near_miss) == [[], []]
+    assert recalled(owner, near_miss) == [[], []]
     usage.flush()
-    with shop.scope():
+    with owner.scope():
         assert not Heat.objects.exists()
-    assert DECISION in shop.contents(near_miss)
+    assert DECISION in owner.contents(near_miss)
