@@ -114,7 +114,24 @@ def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     if ("command" in old) != ("command" in new):
         return new
     shared = [name for name in _ENVIRONMENTS if name in new and isinstance(old.get(name), dict)]
-    return {**old, **new} | {name: {**old[name], **new[name]} for name in shared}
+    merged = {**old, **new} | {name: {**old[name], **new[name]} for name in shared}
+    words = "args" if "args" in new else "command"
+    if words in new and isinstance(old.get(words), list):
+        merged[words] = [*new[words], *_added_flags(list(map(str, old[words])))]
+    return merged
+
+
+def _added_flags(words: list[str]) -> list[str]:
+    """Those of `serve` that init never writes. `uv run` has a --project too, before our name."""
+    if "serve" in words:
+        words = words[words.index("serve") :]
+    flags = []
+    for at, word in enumerate(words):
+        if word in ("--project", "--toolset"):
+            flags += words[at : at + 2]
+        elif word.startswith(("--project=", "--toolset=", "--read-only")):
+            flags.append(word)
+    return flags
 
 
 def _with_hooks(settings: dict[str, Any], text: str) -> str:

@@ -115,6 +115,36 @@ def test_an_earlier_set_up_is_brought_up_to_date_and_keeps_what_was_added_to_it(
     assert settings["hooks"]["Stop"][0] == {"hooks": handlers[1:]}
 
 
+@pytest.mark.parametrize("target", ["claude-code", "codex", "opencode"])
+@pytest.mark.parametrize(
+    "start",
+    [
+        ["/old/memory_mcp"],
+        ["/old/memory_mcp", "serve", "--tenant", "work", "--folder=."],
+        ["uvx", "--from", "git+https://example.com/memory_mcp", "memory_mcp"],
+        ["uv", "run", "--project", "/src/memory_mcp", "memory_mcp", "serve"],
+        ["python", "-m", "memoryproject.cli", "serve"],
+    ],
+)
+def test_a_read_only_server_stays_read_only(home, init, target, start):
+    flags = ["--read-only", "--project", "memory_mcp"]
+    first, *rest = words = [*start, *flags]
+    name = next(iter(FILES[target]))
+    texts = {
+        "claude-code": json.dumps({"mcpServers": {"memory_mcp": {"command": first, "args": rest}}}),
+        "codex": f'[mcp_servers.memory_mcp]\ncommand = "{first}"\nargs = {json.dumps(rest)}\n',
+        "opencode": json.dumps({"mcp": {"memory_mcp": {"command": words}}}),
+    }
+    put(home, {name: texts[target]})
+    init(target, "--write")
+    written = (tomllib if target == "codex" else jsonc).loads((home / name).read_text())
+    (servers,) = written.values()
+    key = "command" if target == "opencode" else "args"
+    new = snippets.server_entry(target, snippets.current_setup("local"))
+    assert servers["memory_mcp"][key] == [*new[key], *flags]
+    assert {change["state"] for change in init(target, "--write")} == {"unchanged"}
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
