@@ -94,7 +94,7 @@ class TokenClassifier(Extractor):
 def load(name: str) -> Extractor:
     """`name` is a Hugging Face model or a folder. Once it is cached, no network is needed."""
     if not all(map(find_spec, ("gliner", "transformers"))):
-        raise ImportError("it needs the `models` extra: pip install 'memory-mcp[models]'")
+        raise ImportError("it needs the `models` extra; see docs/start.md")
     if name.startswith("/") and not Path(name).is_dir():
         raise FileNotFoundError("there is no such folder")
     loader = _zero_shot if _is_gliner(name) else _token_classifier

@@ -20,7 +20,7 @@ class TransformerEmbedder:
         try:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
-            raise ImportError("it needs `pip install 'memory-mcp[models]'`") from error
+            raise ImportError("it needs the `models` extra; see docs/start.md") from error
         self.recipe = recipe
         load = partial(
             SentenceTransformer,

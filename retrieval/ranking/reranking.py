@@ -28,7 +28,7 @@ class CrossEncoder:
             import sentence_transformers
             import torch
         except ImportError as error:
-            raise ImportError("it needs `pip install 'memory-mcp[models]'`") from error
+            raise ImportError("it needs the `models` extra; see docs/start.md") from error
         load = partial(
             sentence_transformers.CrossEncoder,
             MODEL,
