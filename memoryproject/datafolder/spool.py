@@ -75,6 +75,7 @@ class Spool:
 
     def discard(self, is_erased: Callable[[dict[str, object]], bool]) -> None:
         """Drops turns, waiting or refused. A damaged one is offered as having no arguments."""
+        self._remove_abandoned_drafts()
         if not (self.waiting() or self.refused()):
             return
 
@@ -115,6 +116,13 @@ class Spool:
                 write_lines(file, lines[done:])
                 raise
         _remove(file)
+
+    def _remove_abandoned_drafts(self) -> None:
+        """A process that was killed in `write_lines` has left turns that nothing will read."""
+        for draft in self.path.glob("*/.*"):
+            with suppress(FileNotFoundError):
+                if draft.stat().st_mtime < time.time() - LOCK_SECONDS:
+                    draft.unlink()
 
     def _new_name(self, folder: str) -> Path:
         return self.path / folder / f"{time.time_ns()}-{os.urandom(4).hex()}.jsonl"

@@ -20,6 +20,7 @@ from memoryproject.client.hooks import answering, capture, recall
 from memoryproject.client.hooks.clients import LocalMemory, RemoteMemory, chosen_memory
 from memoryproject.client.hooks.events import read_event
 from memoryproject.client.hooks.sessions import Session
+from memoryproject.datafolder.locations import make_private
 from memoryproject.datafolder.spool import Spool, lines_of, locked
 from memoryproject.operations.jobs import jobs
 from memoryproject.operations.write.storing import store_drafts
@@ -175,6 +176,15 @@ def test_what_is_refused_is_set_aside_and_can_be_tried_again(owner, spool, stop)
     spool.try_refused_again()
     spool.deliver(MemoryOf(owner))
     assert (len(stored(owner)), len(spool.refused())) == (3, 1)
+
+
+def test_erasing_takes_the_draft_of_a_killed_writer_and_not_that_of_a_live_one(spool):
+    killed, live = (make_private(spool.path / "waiting") / name for name in (".a", ".b"))
+    for draft in (killed, live):
+        draft.write_text(DECISION)
+    os.utime(killed, (0, 0))
+    spool.discard(lambda turn: True)
+    assert (killed.exists(), live.exists()) == (False, True)
 
 
 def test_a_prompt_recalls_only_answers_that_the_session_has_not_seen(owner, spool, stop):
