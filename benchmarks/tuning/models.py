@@ -13,6 +13,7 @@ from extraction.learned.network import WEIGHTS
 from extraction.learned.reader import Reader
 from extraction.learned.tagger import Tag, Tagger
 from retrieval.embedders import Vectors, embedder
+from retrieval.ranking.reranking import reranker
 
 
 class Models:
@@ -33,6 +34,9 @@ class Models:
     def read(self, question: str, turns: Sequence[Spoken]) -> list[float]:
         version, reader = self._reader
         return self._kept((version, question, turns), lambda: reader.read(question, turns))
+
+    def logits(self, query: str, texts: Sequence[str]) -> list[float]:
+        return self._kept(("rerank", query, texts), lambda: reranker.get().logits(query, texts))
 
     @cached_property
     def _tagger(self) -> tuple[bytes, Tagger]:
