@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from accounts.errors import Failure, Internal, Invalid, Unavailable
 from memoryproject.client.hooks import sockets
-from memoryproject.datafolder.locations import cache_dir, data_dir
+from memoryproject.datafolder import paths
 
 TYPE_CHECKING = False  # Every hook loads this module, and `typing` is slow to import.
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def _give_up(number: int, frame: object) -> NoReturn:
 
 def _working_folder() -> str:
     with suppress(FileNotFoundError):  # The agent may have deleted it.
-        return os.getcwd()  # noqa: PTH109
+        return os.getcwd()
     return "/"
 
 
@@ -108,14 +108,14 @@ def _start_resident(groups: list[str]) -> socket.socket:
     """It inherits a socket that we have already connected to, so there is no wait for one."""
     import subprocess
 
-    folders = {"MEMORY_DATA_DIR": str(data_dir()), "MEMORY_CACHE_DIR": str(cache_dir())}
+    folders = {"MEMORY_DATA_DIR": paths.data(), "MEMORY_CACHE_DIR": paths.cache()}
     listener, path = sockets.listen(groups[-1])
     with listener:
         connection = socket.socket(socket.AF_UNIX)
-        connection.connect(str(path))
+        connection.connect(path)
         module = "memoryproject.client.hooks.resident"
         subprocess.Popen(
-            [sys.executable, "-P", "-m", module, str(listener.fileno()), str(path), *groups],
+            [sys.executable, "-P", "-m", module, str(listener.fileno()), path, *groups],
             # It outlives the session, whose folder may be deleted or unmounted.
             cwd="/",
             env=os.environ | folders,

@@ -23,10 +23,10 @@ PARTING_SECONDS = 3
 
 class Listener:
     def __init__(
-        self, listening: socket.socket, path: Path, memory_of: Callable[[str], Memory]
+        self, listening: socket.socket, path: str, memory_of: Callable[[str], Memory]
     ) -> None:
         self.last_hook = time.monotonic()
-        self._socket, self._path, self._memory_of = listening, path, memory_of
+        self._socket, self._path, self._memory_of = listening, Path(path), memory_of
         self._threads: set[threading.Thread] = set()
         self._is_closed = False
         threading.Thread(target=self._accept, daemon=True).start()
@@ -53,7 +53,7 @@ class Listener:
 
     def _stop_being_late(self) -> None:
         with suppress(OSError):
-            sockets.late(self._path).rename(self._path)
+            Path(sockets.late(str(self._path))).rename(self._path)
 
     def _accept(self) -> None:
         with self._socket:

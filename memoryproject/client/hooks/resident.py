@@ -7,7 +7,6 @@ import sys
 import time
 from contextlib import ExitStack, closing, suppress
 from functools import cache
-from pathlib import Path
 
 from accounts.errors import Failure
 from memoryproject.client.hooks import sockets
@@ -21,7 +20,7 @@ LOOK_SECONDS = 1
 PARTING_SECONDS = 10
 
 
-def main(descriptor: str, path: Path, groups: list[str]) -> None:
+def main(descriptor: str, path: str, groups: list[str]) -> None:
     gc.set_threshold(50_000)  # As `cli.main` does.
     listening, home, release = socket.socket(fileno=int(descriptor)), hooks_dir(), sockets.release()
     listening.set_inheritable(False)
@@ -60,7 +59,7 @@ def _warm_up(working: ExitStack) -> bool:
     return True
 
 
-def _is_relieved(groups: list[str], path: Path) -> bool:
+def _is_relieved(groups: list[str], path: str) -> bool:
     """Whether hooks now reach another process first."""
     if other := sockets.connect(groups, before=path):
         other.close()
@@ -69,5 +68,5 @@ def _is_relieved(groups: list[str], path: Path) -> bool:
 
 if __name__ == "__main__":
     with suppress(Exception):  # Nobody reads its output, and a hook has been told what it could.
-        main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])
+        main(sys.argv[1], sys.argv[2], sys.argv[3:])
     os._exit(0)  # If a model is still loading in a thread, taking the interpreter down aborts.

@@ -1,6 +1,7 @@
 """The private sockets at which warm processes wait for hooks. Each process has its own.
 
 A process greets whoever connects, so one that is suspended or stuck is passed over.
+Every hook loads this module, so it does without `pathlib` and `hashlib`.
 """
 
 import os
@@ -10,10 +11,9 @@ import time
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from memoryproject.client.hooks.address import SETTINGS, server_key, server_url
-from memoryproject.datafolder.locations import hooks_dir, make_private
+from memoryproject.datafolder import paths
 
 GREETING = b"\n"
 GREETING_SECONDS = 0.5
@@ -22,13 +22,13 @@ LONGEST_FOLDER = 75  # A socket's whole path may have 103 bytes on macOS.
 APPS = ("accounts", "memory", "memoryproject", "retrieval")
 
 
-def folder() -> Path:
+def folder() -> str:
     """Whoever can enter it can read the memory."""
-    path = make_private(hooks_dir()) / "sockets"
-    if len(bytes(path)) > LONGEST_FOLDER:
-        path = Path("/tmp", f"memory_mcp-hooks-{_checksum(str(path))}")
-    path.mkdir(mode=0o700, exist_ok=True)
-    found = path.lstat()
+    os.makedirs(hooks := paths.hooks(), 0o700, exist_ok=True)
+    if len(os.fsencode(path := f"{hooks}/sockets")) > LONGEST_FOLDER:
+        path = f"/tmp/memory_mcp-hooks-{_checksum(path)}"
+    os.makedirs(path, 0o700, exist_ok=True)
+    found = os.lstat(path)
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
         raise PermissionError(f"{path} is not private")
     return path
@@ -52,39 +52,37 @@ def groups() -> list[str]:
 
 def release() -> str:
     """Changes with an installation, and in a checkout with a new migration."""
-    here = Path(__file__)
-    shipped = (
-        file.name for app in APPS for file in (here.parents[3] / app / "migrations").iterdir()
-    )
+    root = __file__.removesuffix("/memoryproject/client/hooks/sockets.py")
+    shipped = (name for app in APPS for name in os.listdir(f"{root}/{app}/migrations"))
     migrations = sorted(name for name in shipped if name.endswith(".py"))
-    return _checksum(__file__, str(here.stat().st_mtime_ns), *migrations)
+    return _checksum(__file__, str(os.stat(__file__).st_mtime_ns), *migrations)
 
 
 def _checksum(*parts: str) -> str:
-    """It has only to tell a few processes apart, and `hashlib` is slow to import."""
+    """It has only to tell a few processes apart."""
     return f"{zlib.crc32(repr(parts).encode()):08x}"
 
 
-def listen(group: str) -> tuple[socket.socket, Path]:
-    path = folder() / f"{group}-{time.time_ns() // 1000:013x}"
+def listen(group: str) -> tuple[socket.socket, str]:
+    home, name = folder(), f"{group}-{time.time_ns() // 1000:013x}"
     # Named last, since a socket that refuses connections is taken for a dead one and removed.
-    draft = path.with_name(f".{path.name}")
+    draft, path = f"{home}/.{name}", f"{home}/{name}"
     listener = socket.socket(socket.AF_UNIX)
-    listener.bind(str(draft))
+    listener.bind(draft)
     listener.listen(128)
-    draft.rename(path)
+    os.rename(draft, path)
     return listener, path
 
 
-def late(path: Path) -> Path:
-    return path.with_name(path.name.removesuffix(LATE) + LATE)
+def late(path: str) -> str:
+    return path.removesuffix(LATE) + LATE
 
 
-def connect(groups: Sequence[str], *, before: Path | None = None) -> socket.socket | None:
+def connect(groups: Sequence[str], *, before: str | None = None) -> socket.socket | None:
     """To the first process that greets us: by group and age, and the late ones last."""
-    present = sorted(folder().iterdir())
-    paths = [path for group in groups for path in present if path.name.startswith(group)]
-    for path in sorted(paths, key=lambda path: path == late(path)):
+    present = sorted(os.listdir(home := folder()))
+    found = [f"{home}/{name}" for group in groups for name in present if name.startswith(group)]
+    for path in sorted(found, key=lambda path: path == late(path)):
         if before and path in (before, late(before)):
             break
         if connection := _greeted_at(path):
@@ -92,17 +90,17 @@ def connect(groups: Sequence[str], *, before: Path | None = None) -> socket.sock
     return None
 
 
-def _greeted_at(path: Path) -> socket.socket | None:
+def _greeted_at(path: str) -> socket.socket | None:
     connection = socket.socket(socket.AF_UNIX)
     connection.settimeout(GREETING_SECONDS)
     with suppress(OSError):
         try:
-            connection.connect(str(path))
+            connection.connect(path)
             if connection.recv(1) == GREETING:
                 return connection
         except ConnectionRefusedError:  # Its process was killed.
-            path.unlink()
+            os.unlink(path)
         except TimeoutError:  # Otherwise every hook would wait for it again.
-            path.rename(late(path))
+            os.rename(path, late(path))
     connection.close()
     return None

@@ -140,7 +140,7 @@ def test_a_hook_imports_next_to_nothing(installation, away):
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
     assert "memoryproject" in loaded
     assert not loaded & {"django", "httpx2", "rich", "extraction", "memory"}
-    assert not loaded & {"argparse", "hashlib", "inspect", "tempfile", "typing"}
+    assert not loaded & {"argparse", "hashlib", "inspect", "pathlib", "tempfile", "typing"}
 
 
 def test_a_hook_without_flags_has_the_parsers_defaults():

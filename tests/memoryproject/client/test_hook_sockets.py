@@ -18,7 +18,7 @@ from tests.support.installation import eventually
 def folder(tmp_path, monkeypatch):
     """For a data folder whose own path is unfit for a socket."""
     monkeypatch.setenv("MEMORY_DATA_DIR", str(tmp_path / ("Zoë's home " * 8)))
-    made = sockets.folder()
+    made = Path(sockets.folder())
     yield made
     shutil.rmtree(made)
 
@@ -40,7 +40,7 @@ def test_a_suspended_server_is_waited_for_once_and_is_first_again_when_it_resume
     groups = sockets.groups()
     (server, server_path), (resident, resident_path) = map(sockets.listen, groups)
     with closing(Listener(resident, resident_path, LocalMemory)):
-        assert [reached(groups) for _ in range(3)] == [resident_path.name] * 3
+        assert [reached(groups) for _ in range(3)] == [Path(resident_path).name] * 3
         server.settimeout(0)
         server.accept()[0].close()
         with pytest.raises(BlockingIOError):
@@ -48,8 +48,8 @@ def test_a_suspended_server_is_waited_for_once_and_is_first_again_when_it_resume
         server.settimeout(None)
         assert sockets.connect(groups[:1]) is None  # With no other, it is still tried.
         with closing(Listener(server, server_path, LocalMemory)):
-            eventually(server_path.exists)
-            assert reached(groups) == server_path.name
+            eventually(Path(server_path).exists)
+            assert reached(groups) == Path(server_path).name
     assert list(folder.iterdir()) == []
 
 
