@@ -1,5 +1,6 @@
 """Loads a model in the background, so that nothing has to wait for it or fail with it."""
 
+import ctypes
 import logging
 import os
 import threading
@@ -68,8 +69,15 @@ class LazyModel(Generic[Model]):
             return
         try:
             self._model = downloads.mending(self._load)
+            _give_back_memory()
         except Exception as error:  # Hubs, runtimes and file systems each fail in their own way.
             cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
             self._retry_at = time.monotonic() + RETRY_SECONDS
             self._failure = f"could not be loaded: {cause or type(error).__name__}"
             logger.warning("The %s %s.", self.name, self._failure)
+
+
+def _give_back_memory() -> None:
+    """Loading frees a second copy of the weights, which glibc would keep."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -100,6 +100,7 @@ def use_pool() -> None:
         "min_size": 1,
         "max_size": settings.POOL_SIZE,
         "timeout": 5,
+        "max_idle": 20,  # Each spare connection holds some 8 MB in PostgreSQL.
         # Give up soon, so that the next request tries afresh instead of waiting out a backoff.
         "reconnect_timeout": 2,
     }
