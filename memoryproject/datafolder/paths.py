@@ -4,6 +4,7 @@ Every hook asks, and `platformdirs` and `pathlib` would be a third of its start.
 """
 
 import os
+import pwd
 import sys
 
 
@@ -11,8 +12,8 @@ def data() -> str:
     return _folder(
         "MEMORY_DATA_DIR",
         "XDG_DATA_HOME",
-        linux="~/.local/share",
-        mac="~/Library/Application Support",
+        linux=".local/share",
+        mac="Library/Application Support",
         root="/var/lib",
     )
 
@@ -21,8 +22,8 @@ def cache() -> str:
     return _folder(
         "MEMORY_CACHE_DIR",
         "XDG_CACHE_HOME",
-        linux="~/.cache",
-        mac="~/Library/Caches",
+        linux=".cache",
+        mac="Library/Caches",
         root="/var/cache",
     )
 
@@ -32,9 +33,16 @@ def hooks() -> str:
 
 
 def _folder(setting: str, xdg: str, *, linux: str, mac: str, root: str) -> str:
+    if chosen := os.environ.get(setting, "").strip():
+        return os.path.realpath(os.path.expanduser(chosen))
     if os.geteuid() == 0:  # PostgreSQL then runs as another user, who cannot enter root's home.
         parent = root
     elif not (parent := os.environ.get(xdg, "")).startswith("/"):
-        parent = mac if sys.platform == "darwin" else linux
-    chosen = os.environ.get(setting, "").strip() or f"{parent}/memory_mcp"
-    return os.path.realpath(os.path.expanduser(chosen))
+        parent = os.path.join(_home(), mac if sys.platform == "darwin" else linux)
+    return os.path.realpath(f"{parent}/memory_mcp")
+
+
+def _home() -> str:
+    """With an empty or relative HOME, `expanduser` would give / or the working folder."""
+    home = os.environ.get("HOME", "")
+    return home if home.startswith("/") else pwd.getpwuid(os.getuid()).pw_dir

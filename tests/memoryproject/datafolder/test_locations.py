@@ -1,5 +1,7 @@
 """Where the data is kept. If a default moved, people's memories would seem to be gone."""
 
+import os
+import pwd
 from pathlib import Path
 
 import pytest
@@ -27,3 +29,12 @@ def test_the_default_folders(monkeypatch, user, platform, env, parents):
     monkeypatch.setattr("sys.platform", platform)
     expected = [Path(parent, "memory_mcp").expanduser().resolve() for parent in parents]
     assert [data_dir(), cache_dir()] == expected
+
+
+@pytest.mark.parametrize("env", [{}, {"HOME": ""}, {"HOME": "ada"}])
+def test_without_a_usable_home_they_are_in_the_accounts_own(monkeypatch, env):
+    monkeypatch.setattr("os.environ", env)
+    monkeypatch.setattr("os.geteuid", lambda: 501)
+    monkeypatch.setattr("sys.platform", "linux")
+    home = pwd.getpwuid(os.getuid()).pw_dir
+    assert data_dir() == Path(home, ".local/share/memory_mcp").resolve()
