@@ -123,8 +123,10 @@ def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 
 def _added_flags(words: list[str]) -> list[str]:
     """Those of `serve` that init never writes. `uv run` has a --project too, before our name."""
-    if "serve" in words:
-        words = words[words.index("serve") :]
+    for at, word in enumerate(words):
+        if word in (NAME, "serve") and words[at - 1] != "--project":
+            words = words[at:]
+            break
     flags = []
     for at, word in enumerate(words):
         if word in ("--project", "--toolset"):

@@ -123,6 +123,7 @@ def test_an_earlier_set_up_is_brought_up_to_date_and_keeps_what_was_added_to_it(
         ["/old/memory_mcp", "serve", "--tenant", "work", "--folder=."],
         ["uvx", "--from", "git+https://example.com/memory_mcp", "memory_mcp"],
         ["uv", "run", "--project", "/src/memory_mcp", "memory_mcp", "serve"],
+        ["uv", "run", "--project", "/src/memory_mcp", "memory_mcp"],
         ["python", "-m", "memoryproject.cli", "serve"],
     ],
 )
