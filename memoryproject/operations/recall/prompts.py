@@ -6,6 +6,8 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from accounts.principal import Principal
+from extraction.transcripts.noise import is_acknowledgement
+from memory.redaction import MARK, redact
 from memoryproject.operations.framework.arguments import Arguments, Label, Text
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
@@ -42,7 +44,11 @@ def recall_for_prompt(reader: Principal, arguments: PromptArguments) -> Reply[Fo
 
     Both are often empty: answers are given only when `assemble_context` would say `found`.
     """
-    with recalling(reader, arguments.prompt) as recall:
+    # The mark of a secret would match every fact that has had one.
+    prompt = redact(arguments.prompt).replace(MARK, "").strip()
+    if not prompt or is_acknowledgement(prompt):
+        return reply(ForPrompt(answers=[], rules=[]))
+    with recalling(reader, prompt) as recall:
         filters = in_project(recall.state.present, arguments.project, everywhere=True)
         weighing = weigh_rules(replace(filters, hides_archived=True), recall, MAX_RULES)
         looks_back = default_view(recall.query) == "timeline"

@@ -29,3 +29,14 @@ def test_what_is_only_related_is_neither_given_nor_counted_as_used(owner):
     with owner.scope():
         assert not Heat.objects.exists()
     assert DECISION in owner.contents(near_miss)
+
+
+def test_a_secret_in_a_prompt_does_not_bring_the_facts_that_had_one(owner):
+    owner.remember("The staging database's password is hunter2-Xk93.", project="shop")
+    for prompt in ("<private>I earn 90k.</private>", f"Here is the token: ghp_{'a1' * 18}"):
+        assert recalled(owner, prompt) == [[], []]
+
+
+def test_a_mere_go_ahead_brings_nothing(owner):
+    owner.remember("Never commit straight to main in this repo.", project="shop")
+    assert [recalled(owner, prompt) for prompt in ("continue", "do it")] == [[[], []]] * 2
