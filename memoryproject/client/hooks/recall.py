@@ -44,7 +44,7 @@ def items_for(
     """Each item's `fact_ids` are what to note as shown. `deadline` is on the monotonic clock."""
     if event.occasion is Occasion.START:
         return _new(_to_start_with(project, memory, deadline), event, shown, ROOM_AT_START)
-    if not (prompt := redact(words_of("user", event.prompt))[:LONGEST_QUERY].strip()):
+    if not (prompt := _both_ends(redact(words_of("user", event.prompt))).strip()):
         return []
     found = memory.call("recall_for_prompt", {"prompt": prompt, "project": project})["result"]
     rules = _new(map(_as_reminder, found["rules"]), event, shown, ROOM_AT_PROMPT // 2)
@@ -59,6 +59,12 @@ def block(items: Sequence[Item]) -> str:
         lines += [f"{HEADINGS[section]}:"] if section in HEADINGS else []
         lines += map(_line, own)
     return "\n".join([*lines, f"</{RECALL_TAG}>"]) if items else ""
+
+
+def _both_ends(prompt: str) -> str:
+    """After a long paste, what is asked comes last."""
+    half = LONGEST_QUERY // 2
+    return prompt if len(prompt) <= LONGEST_QUERY else f"{prompt[:half]}\n{prompt[-half:]}"
 
 
 def _new(items: Iterable[Item], event: Event, shown: Collection[str], room: int) -> list[Item]:

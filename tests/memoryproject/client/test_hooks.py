@@ -301,6 +301,13 @@ def test_a_start_has_headings_and_the_last_sessions_work_unless_that_is_its_own(
     assert "make test" not in str(lines(session_id="s1", source="resume"))
 
 
+def test_an_order_after_a_long_paste_brings_its_rule(owner, injected):
+    rule = "Always use pnpm in this repo, never npm."
+    owner.remember(rule, project="shop")
+    log = "".join(f"12:{n:02} GET /basket/{n} answered 500 after {n} ms\n" for n in range(60))
+    assert rule in injected("UserPromptSubmit", prompt=f"Look at this.\n```\n{log}```\nAdd zod.")
+
+
 def test_a_prompt_brings_the_rule_that_it_touches_once_more_after_the_start(owner, spool, injected):
     rule = "Always use pnpm in this repo, never npm."
     Session(spool, "s1").note(
