@@ -59,7 +59,7 @@ class RecallArguments(FilterArguments):
         "rules: the standing rules that the task in query touches. "
         "facets: adds counts. map: adds hubs and communities.",
     )
-    rerank: bool = Field(False, description="Order with a second model: better, and far slower.")
+    rerank: bool = Field(False, description="Order with a second model: slow, and seldom better.")
     compact: bool = Field(True, description="False adds quotes, provenance and the score's parts.")
 
     @model_validator(mode="after")
