@@ -16,7 +16,7 @@ from django.db.models import Q
 
 from accounts.isolation import CURRENT_TENANT
 from memory.erasure.lock import between_erasures
-from retrieval.models import IndexSize, Space
+from retrieval.models import IndexSize, Space, Vector
 from retrieval.models.vectors import DRAFT, INDEX_LOCK, INDEX_PREFIX
 
 # An exact scan of this many vectors takes about as long as a search of an index.
@@ -83,9 +83,8 @@ def drop(tenant_id: int, space: int) -> None:
 
 def drop_worn(tenant_id: int) -> bool:
     """Call as `drop`, after an erasure. Says whether there is an index to build again."""
-    left = sum(IndexSize.objects.filter(tenant_id=tenant_id).values_list("passages", flat=True))
     spaces = Space.objects.filter(tenant_id=tenant_id).values_list("key", flat=True)
-    worn = [key for key in spaces if left < _ever_added(_name(tenant_id, key)) * (1 - WORN)]
+    worn = [key for key in spaces if _is_worn(tenant_id, key)]
     for key in worn:
         drop(tenant_id, key)
     return bool(worn)
@@ -134,6 +133,12 @@ def _copy(space: Space, most: int | None) -> int:
 
 def _name(tenant_id: int, space: int) -> str:
     return f"{INDEX_PREFIX}{tenant_id:d}_{space:x}"
+
+
+def _is_worn(tenant_id: int, space: int) -> bool:
+    added = _ever_added(_name(tenant_id, space))
+    left = Vector.objects.filter(tenant_id=tenant_id, space=space)
+    return bool(added) and left.count() < added * (1 - WORN)
 
 
 def _ever_added(name: str) -> int:

@@ -105,6 +105,19 @@ def test_an_index_is_never_vacuumed_but_built_again_once_much_of_it_is_erased(la
     assert (indexed(large), len(stored(large))) == (stored(large), 4)
 
 
+def test_redacting_much_of_an_index_builds_it_again_too(large, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("memory.redaction.secret_spans", lambda text: [])
+        for place in ("wifi", "router", "alarm"):
+            large.remember(f"The {place} password is Zanzibar.")
+    large.catch_up()
+    assert tables_of(large)
+    large.call("redact", confirmed=True)
+    assert tables_of(large) == []
+    large.catch_up()
+    assert indexed(large) == stored(large)
+
+
 def test_a_caller_who_waits_for_a_write_does_not_wait_for_the_whole_build(large):
     large.call("extract", content="The kiln is hot.")
     assert len(indexed(large)) == 2

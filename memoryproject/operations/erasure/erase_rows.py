@@ -45,6 +45,11 @@ def remove(write: Write, extent: Extent) -> None:
     quotas.recount(write)
     counts = {"episodes": len(extent.episodes), "facts": len(extent.facts)}
     audit.record("erase", actor=actor.member, tenant_id=actor.root_id, **counts)
+    renew_worn_index(actor)
+
+
+def renew_worn_index(actor: Principal) -> None:
+    """Call in a write that has taken vectors away."""
     if vector_index.drop_worn(actor.tenant_id):
         index_building.queue_step(actor.tenant_id)
         jobs.wake(actor.tenant_id)

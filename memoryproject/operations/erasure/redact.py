@@ -88,6 +88,7 @@ def _redact(actor: Principal, episode_ids: list[int]) -> None:
         quotas.recount(write)
         counts = {"episodes": len(episode_ids)}
         audit.record("erase.redact", actor=actor.member, tenant_id=actor.root_id, **counts)
+        erase_rows.renew_worn_index(actor)
 
 
 def _redact_episode(write: Write, change: rewording.Rewording) -> None:
