@@ -59,7 +59,7 @@ def touched(
 
 def logit(reader: Reader, task: Task, rule: Entry) -> float:
     """The reader's opinion of the rule, as an answer to the task's nearest sentence."""
-    nearest = (topics_of([rule.said]) @ unit_rows(task.topics).T).argmax()
+    nearest = int((topics_of([rule.said]) @ unit_rows(task.topics).T).argmax())
     return reader.read(task.sentences[nearest], [(rule.said.speaker, [rule.said.text])])[0]
 
 

@@ -37,7 +37,7 @@ def breaks(released, current):
 
 
 def setting_names():
-    readers = [*PROJECT.glob("settings/*.py"), PROJECT / "datafolder/locations.py"]
+    readers = [*PROJECT.glob("settings/*.py"), PROJECT / "datafolder/paths.py"]
     source = "".join(path.read_text() for path in readers)
     return set(re.findall(r'\(\s*"([A-Z][A-Z_]+)"[,)]', source))
 

@@ -11,10 +11,12 @@ from memory.redaction import MARK, redact
 from memoryproject.operations.framework.arguments import Arguments, Label, Text
 from memoryproject.operations.framework.declaration import operation
 from memoryproject.operations.framework.replies import Reply, reply
-from memoryproject.operations.recall.finding import mark_recalled, recalling
+from memoryproject.operations.recall.finding import Recall, mark_recalled, recalling
 from memoryproject.operations.recall.items import Item, fit
 from memoryproject.operations.recall.rules import weigh_rules
 from retrieval.facts import fade
+from retrieval.filters import Filters
+from retrieval.index.terms import terms_of
 from retrieval.projects import in_project
 from retrieval.ranking.hits import Hit
 from retrieval.search import Found
@@ -51,14 +53,21 @@ def recall_for_prompt(reader: Principal, arguments: PromptArguments) -> Reply[Fo
     with recalling(reader, prompt) as recall:
         filters = in_project(recall.state.present, arguments.project, everywhere=True)
         weighing = weigh_rules(replace(filters, hides_archived=True), recall, MAX_RULES)
-        looks_back = default_view(recall.query) == "timeline"
-        found = recall.search(filters, MAX_ANSWERS, looks_back=looks_back, exchanges=not looks_back)
+        found = _search(recall, filters)
         answers, rules = _sure_enough(found), weighing.hits()
         fade([hit.best for hit in answers + rules])
     mark_recalled(reader, answers + rules)
     recall.log(filters, "prompt", found.evidence, len(answers + rules))
     result = ForPrompt(answers=_items(answers, MAX_ANSWERS), rules=_items(rules, MAX_RULES))
     return reply(result, partial=recall.is_partial, warnings=recall.warnings)
+
+
+def _search(recall: Recall, filters: Filters) -> Found:
+    """An order of one word, as "fix it" is, would be answered by whatever has that word."""
+    if "?" not in recall.query and len(terms_of(recall.query)) < 2:
+        return Found([], "none")
+    looks_back = default_view(recall.query) == "timeline"
+    return recall.search(filters, MAX_ANSWERS, looks_back=looks_back, exchanges=not looks_back)
 
 
 def _sure_enough(found: Found) -> list[Hit]:

@@ -40,3 +40,12 @@ def test_a_secret_in_a_prompt_does_not_bring_the_facts_that_had_one(owner):
 def test_a_mere_go_ahead_brings_nothing(owner):
     owner.remember("Never commit straight to main in this repo.", project="shop")
     assert [recalled(owner, prompt) for prompt in ("continue", "do it")] == [[[], []]] * 2
+
+
+def test_an_order_of_one_word_brings_its_rule_and_no_answer(owner):
+    rule, story = "Never put emoji in commit messages.", "The fix for the crash was one line."
+    for content in (rule, story):
+        owner.remember(content, project="shop")
+    assert recalled(owner, "commit it") == [[], [rule]]
+    assert recalled(owner, "fix it")[0] == recalled(owner, "fix")[0] == []
+    assert recalled(owner, "What was the fix?")[0] == [story]
