@@ -39,7 +39,7 @@ def breaks(released, current):
 def setting_names():
     readers = [*PROJECT.glob("settings/*.py"), PROJECT / "datafolder/paths.py"]
     source = "".join(path.read_text() for path in readers)
-    return set(re.findall(r'\(\s*"([A-Z][A-Z_]+)"[,)]', source))
+    return set(re.findall(r'\(\s*"([A-Z][A-Z_]+)"[,)]', source)) - {"HOME"}
 
 
 def _demand(line):
