@@ -211,6 +211,9 @@ def _describe(error: ErrorDetails) -> str:
     cause = error["msg"].removeprefix("Value error, ")
     if error["type"] == "missing":
         cause = "is required"
+    elif error["type"] == "too_long":
+        unit, sizes = "characters" if isinstance(error["input"], str) else "items", error["ctx"]
+        cause = f"must have at most {sizes['max_length']} {unit}, not {sizes['actual_length']}"
     elif error["type"] != "value_error":
         cause = re.sub(r"^(?:Input|String|List|Value) should", "must", cause)
     return f"{place}: {cause}." if place else f"{cause}."

@@ -28,7 +28,7 @@ def test_a_refusal_names_the_argument_and_the_cause(owner, tool, arguments, mess
 
 def test_the_limits_are_exact(owner):
     assert owner.recall("x" * 8000) == []
-    with pytest.raises(TooLarge, match=r"query: .*8000"):
+    with pytest.raises(TooLarge, match="query: must have at most 8000 characters, not 8001"):
         owner.recall("x" * 8001)
     assert parse_json("[" * 64 + '"[[["' + "]" * 64, "body")
     with pytest.raises(TooLarge, match="64"):
