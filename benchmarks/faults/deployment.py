@@ -93,7 +93,8 @@ class Deployment:
             "EMBEDDINGS_MODEL": "hashed-words",
             "EMBEDDINGS_BASE_URL": endpoint.url,
             "EMBEDDINGS_TIMEOUT_SECS": "2",
-            "WEB_CONCURRENCY": "1",  # So the process that is struck is the one that has the calls.
+            # With one, the process that is struck is the one that has the calls.
+            "WEB_CONCURRENCY": os.environ.get("WEB_CONCURRENCY", "1"),
         }
         self.balancer = Balancer(self.ports)
         self.longest_suspension = 2.0  # seconds
