@@ -96,14 +96,15 @@ def test_up_waits_for_work_in_place_of_a_worker_that_has_retired(monkeypatch, ca
 @pytest.mark.slow
 def test_a_killed_process_leaves_none_of_its_cluster_behind_and_work_goes_on(server):
     key = server.new_key()
+
+    def is_processed(query):
+        reply = server.call(key, "assemble_context", query=query)
+        return reply.get("status") == "success" and reply["result"]
+
     server.call(key, "ingest", content="Without work, there may be no cluster.")
+    eventually(lambda: is_processed("cluster"))  # A killed worker's job would wait for its lease.
     for place in (0, 2, 1):
         kill(server, place)
 
     server.call(key, "ingest", content="The quinces are in the cellar.")
-
-    def is_processed():
-        reply = server.call(key, "assemble_context", query="quinces")
-        return reply.get("status") == "success" and reply["result"]
-
-    eventually(is_processed)
+    eventually(lambda: is_processed("quinces"))
